@@ -1,0 +1,78 @@
+//! The crate's one error type.
+
+use std::{fmt, io};
+
+/// Why a file or one of its rows cannot be read. The message names the file, the line, the cause and the fix.
+#[derive(Clone, Debug)]
+pub struct Error {
+    file: Option<String>,
+    line: Option<usize>,
+    message: String,
+    /// Present if only one row is bad.
+    cells: Option<Vec<String>>,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// Whether only this row is bad, so that reading can go on.
+    pub fn is_row(&self) -> bool {
+        self.cells.is_some()
+    }
+
+    /// What could be read of the bad row. It may hold more or fewer cells than there are columns.
+    pub fn cells(&self) -> &[String] {
+        self.cells.as_deref().unwrap_or_default()
+    }
+
+    /// The line at fault, counted from 1, unless the fault is the whole file's.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    pub(crate) fn file(message: impl Into<String>) -> Self {
+        Self { file: None, line: None, message: message.into(), cells: None }
+    }
+
+    pub(crate) fn fatal(line: usize, message: impl Into<String>) -> Self {
+        Self { line: Some(line), ..Self::file(message) }
+    }
+
+    pub(crate) fn row(line: usize, message: impl Into<String>, cells: Vec<String>) -> Self {
+        Self { cells: Some(cells), ..Self::fatal(line, message) }
+    }
+
+    pub(crate) fn io(error: io::Error) -> Self {
+        Self::file(format!("cannot be read: {error}"))
+    }
+
+    pub(crate) fn into_fatal(self) -> Self {
+        Self { cells: None, ..self }
+    }
+
+    pub(crate) fn in_file(self, name: &str) -> Self {
+        Self { file: Some(name.to_owned()), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => write!(f, "{file}, line {line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Quotes a value for a message, cut short so that a long cell does not bury the fix.
+pub(crate) fn quote(value: &str) -> String {
+    match value.char_indices().nth(60) {
+        Some((end, _)) => format!("{:?}...", &value[..end]),
+        None => format!("{value:?}"),
+    }
+}
