@@ -1,0 +1,30 @@
+import type { ErrorCode, Failure } from "./types.js";
+
+/** What `load` and the verbs reject with. */
+export class UndertoneError extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    // Callers of `fetch` and its like tell an abort by this name.
+    this.name = code === "aborted" ? "AbortError" : "UndertoneError";
+    this.code = code;
+  }
+}
+
+export function aborted(signal: AbortSignal): UndertoneError {
+  return new UndertoneError("aborted", "The call was aborted.", { cause: signal.reason });
+}
+
+export function crashed(cause: unknown): UndertoneError {
+  return new UndertoneError("engine-crashed", `The engine stopped: ${messageOf(cause)}`, { cause });
+}
+
+/** Errors leave wasm and workers as plain objects, since neither keeps a class. */
+export function revive({ code, message }: Failure["error"]): UndertoneError {
+  return new UndertoneError(code, message);
+}
+
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}

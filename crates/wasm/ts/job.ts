@@ -1,0 +1,101 @@
+import { aborted } from "./errors.js";
+import { costOf, type EnginePost, isFailure } from "./posts.js";
+import type { Chunk } from "./runner.js";
+import type { CallOptions, Failure } from "./types.js";
+
+/** Enough rows to fill the kernels, and short enough that progress, an abort or another call need not wait long. */
+const CHUNK_COST = 1500;
+
+/** A chunk, with the place of each of its posts in the call. */
+export interface Part {
+  chunk: Chunk;
+  indices: number[];
+  cost: number;
+}
+
+/** One call of a verb: cuts its posts into chunks, and gathers their results. */
+export class Job {
+  readonly results: Promise<unknown[]>;
+  /** The cost of the posts that have not been taken. */
+  remaining = 0;
+  settled = false;
+  /** Called once, before the caller hears of the outcome. */
+  onSettled?: () => void;
+
+  readonly #gathered: unknown[];
+  #next = 0;
+  #done = 0;
+  #resolve!: (results: unknown[]) => void;
+  #reject!: (error: unknown) => void;
+
+  constructor(
+    private readonly task: Omit<Chunk, "posts">,
+    private readonly posts: (EnginePost | Failure)[],
+    private readonly options: CallOptions<unknown>,
+  ) {
+    this.#gathered = new Array<unknown>(posts.length);
+    this.results = new Promise((resolve, reject) => {
+      this.#resolve = resolve;
+      this.#reject = reject;
+    });
+    for (const post of posts) if (!isFailure(post)) this.remaining += costOf(post);
+  }
+
+  /** Settles at once if the call is aborted already, or has nothing for the engine. */
+  begin() {
+    const { signal } = this.options;
+    if (signal?.aborted) this.#abort();
+    else signal?.addEventListener("abort", this.#abort);
+    const refused = [...this.posts.keys()].filter((index) => isFailure(this.posts[index]));
+    if (refused.length === 0 && this.posts.length > 0) return;
+    this.deliver(
+      refused,
+      refused.map((index) => this.posts[index]),
+    );
+  }
+
+  take(): Part {
+    const part: Part = { chunk: { ...this.task, posts: [] }, indices: [], cost: 0 };
+    for (let post; (post = this.posts[this.#next]); this.#next++) {
+      if (isFailure(post)) continue;
+      if (part.cost > 0 && part.cost + costOf(post) > CHUNK_COST) break;
+      part.chunk.posts.push(post);
+      part.indices.push(this.#next);
+      part.cost += costOf(post);
+    }
+    this.remaining -= part.cost;
+    return part;
+  }
+
+  /** An error in a callback rejects the call. A callback may also abort it, after which none is called. */
+  deliver(indices: number[], results: unknown[]) {
+    const { onResult, onProgress } = this.options;
+    try {
+      for (const [position, index] of indices.entries()) {
+        this.#gathered[index] = results[position];
+        if (!this.settled) onResult?.(results[position], index);
+      }
+      this.#done += indices.length;
+      if (!this.settled) onProgress?.({ done: this.#done, total: this.posts.length });
+    } catch (error) {
+      this.fail(error);
+    }
+    if (this.#done === this.posts.length && this.#settle()) this.#resolve(this.#gathered);
+  }
+
+  fail(error: unknown) {
+    if (this.#settle()) this.#reject(error);
+  }
+
+  readonly #abort = () => {
+    if (this.options.signal) this.fail(aborted(this.options.signal));
+  };
+
+  #settle(): boolean {
+    if (this.settled) return false;
+    this.settled = true;
+    this.options.signal?.removeEventListener("abort", this.#abort);
+    this.onSettled?.();
+    return true;
+  }
+}

@@ -1,0 +1,85 @@
+// Gets a model's bytes from wherever they are, and hands them to the engine to be checked.
+
+import { coreModel, type ShippedModel } from "./assets.js";
+import { readCached, writeCached } from "./cache.js";
+import { attempt, type Bytes, checkSize, type Location, onDisk, readBody, readFile, request } from "./download.js";
+import { UndertoneError } from "./errors.js";
+import type { Launched } from "./launcher.js";
+import { inNode } from "./node.js";
+import type { LoadOptions, ModelSource } from "./types.js";
+
+type Open = (bytes: Promise<Bytes>) => Promise<Launched>;
+type Options = Pick<LoadOptions, "onProgress" | "signal">;
+
+export async function openModel(source: ModelSource | undefined, open: Open, options: Options): Promise<Launched> {
+  if (source === undefined) {
+    const shipped = coreModel();
+    return openLocation(shipped.url, open, options, shipped);
+  }
+  if (typeof source === "string" || source instanceof URL) return openLocation(locate(source), open, options);
+  const name = (source as Partial<File> | null)?.name ?? "the model";
+  return openNamed(name, readContents(source, name), open, options);
+}
+
+function locate(source: string | URL): Location {
+  // A scheme has at least two letters; a Windows drive has one.
+  if (inNode && typeof source === "string" && !/^[a-z][a-z\d+.-]+:/i.test(source)) return source;
+  try {
+    return new URL(source, inNode ? undefined : typeof document === "undefined" ? location.href : document.baseURI);
+  } catch (cause) {
+    throw new UndertoneError("invalid-option", `model is not a valid URL: ${String(source)}`, { cause });
+  }
+}
+
+/** Copies, so that the caller's buffer stays theirs. */
+async function readContents(source: Blob | ArrayBuffer | ArrayBufferView, name: string): Promise<Bytes> {
+  if (source instanceof Blob) {
+    checkSize(source.size, name);
+    return new Uint8Array(await attempt(name, source.arrayBuffer()));
+  }
+  const view = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
+  if (!ArrayBuffer.isView(view)) {
+    throw new UndertoneError("invalid-option", "model must be a URL, a path, a Blob or bytes.");
+  }
+  checkSize(view.byteLength, name);
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+}
+
+async function openLocation(url: Location, open: Open, options: Options, shipped?: ShippedModel) {
+  const file = String(url);
+  if (onDisk(url)) return openNamed(file, readFile(url), open, options);
+
+  let fetched = false;
+  const download = async (cache: RequestCache) => {
+    fetched = true;
+    return readBody(url, await request(url, { cache, signal: options.signal }), {
+      size: shipped?.size,
+      onProgress: (loaded, total) => options.onProgress?.({ file, loaded, total }),
+    });
+  };
+  // A shipped model's URL changes with its contents. Any other may change in place, so its server is always asked.
+  const read = async () => (shipped && (await readCached(shipped))) ?? download("no-cache");
+
+  const launched = await openNamed(file, read(), open, options).catch((error: unknown) => {
+    const badCopy = error instanceof UndertoneError && ["damaged-model", "not-a-model"].includes(error.code);
+    if (!badCopy) throw error;
+    return openNamed(file, download("reload"), open, options);
+  });
+  // eslint-disable-next-line @typescript-eslint/no-unnecessary-condition -- `download` sets it
+  if (shipped && fetched) await writeCached(shipped, launched.bytes);
+  return launched;
+}
+
+/** Reports the end of the read, and names the file where the engine refuses it. */
+async function openNamed(file: string, read: Promise<Bytes>, open: Open, { onProgress }: Options) {
+  const reported = read.then((bytes) => {
+    onProgress?.({ file, loaded: bytes.length, total: bytes.length });
+    return bytes;
+  });
+  try {
+    return await open(reported);
+  } catch (error) {
+    if (!(error instanceof UndertoneError && error.code.endsWith("-model"))) throw error;
+    throw new UndertoneError(error.code, `Could not open ${file}: ${error.message}`);
+  }
+}
