@@ -1,0 +1,5 @@
+//! Cargo's runner for tests that are compiled to wasm.
+
+fn main() -> anyhow::Result<()> {
+    wasm_bindgen_cli::wasm_bindgen_test_runner::run_cli_with_args(std::env::args_os())
+}

@@ -1,0 +1,13 @@
+import { installPackages } from "./dependencies.js";
+import { tool } from "./shell.js";
+
+export const vite = (command, ...args) => tool("vite/bin/vite.js", [command, "www", ...args]);
+
+/** Sets up, then writes the package to `dist/` and the page to `www/dist/`. */
+export async function buildAll() {
+  installPackages();
+  // Imported only now, since it needs the packages.
+  const { buildPackage } = await import("./package.js");
+  await buildPackage();
+  vite("build", "--logLevel", "warn");
+}

@@ -1,0 +1,69 @@
+// Writes `dist/`: the entry, the worker, the types, both wasm files and the model.
+
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { build as rolldown } from "rolldown";
+import { inRoot, ScriptError, tool } from "./shell.js";
+import { BUILDS, buildWasm, hashOf } from "./wasm.js";
+
+const SOURCE = inRoot("crates/wasm/ts");
+const MODEL = inRoot("models/core.safetensors");
+
+async function bundle(input, output, options = {}) {
+  const result = await rolldown({ input, write: false, transform: { target: "es2022" }, ...options, output });
+  return result.output[0].code;
+}
+
+/**
+ * Serves `bindings:BUILD`. wasm-bindgen's module holds one instance for good; inside a function, it gives each model
+ * its own, which can be dropped on `dispose` or after a trap.
+ */
+function bindingsPlugin(builds) {
+  const prefix = "bindings:";
+  return {
+    name: "bindings",
+    resolveId: (id) => (id.startsWith(prefix) ? id : null),
+    async load(id) {
+      if (!id.startsWith(prefix)) return null;
+      const body = await bundle(builds[id.slice(prefix.length)].bindings, { format: "cjs", exports: "named" });
+      return `export default function (queueMicrotask) {\nconst exports = {};\n${body}\nreturn exports;\n}`;
+    },
+  };
+}
+
+/** Writes each file under a name with its hash, and returns a plugin that puts those names into `assets.ts`. */
+function emitAssets(files) {
+  const names = Object.entries(files).map(([name, contents]) => {
+    const hashed = name.replace(".", `-${hashOf(contents)}.`);
+    writeFileSync(inRoot("dist", hashed), contents);
+    return [name, hashed];
+  });
+  const rename = (code) => names.reduce((text, [name, hashed]) => text.replace(`"./${name}"`, `"./${hashed}"`), code);
+  return { name: "assets", transform: (code, id) => (path.basename(id) === "assets.ts" ? rename(code) : null) };
+}
+
+export async function buildPackage() {
+  const builds = Object.fromEntries(BUILDS.map((build) => [build, buildWasm(build)]));
+  if (!existsSync(MODEL)) throw new ScriptError(`${MODEL} is missing.`);
+  const model = readFileSync(MODEL);
+  const bindings = bindingsPlugin(builds);
+
+  rmSync(inRoot("dist"), { recursive: true, force: true });
+  mkdirSync(inRoot("dist"));
+  const assets = emitAssets({
+    // Without imports or exports, the worker runs wherever a bundler copies it, as a script or as a module.
+    "worker.js": await bundle(path.join(SOURCE, "worker.ts"), { format: "iife" }, { plugins: [bindings] }),
+    "core.safetensors": model,
+    ...Object.fromEntries(BUILDS.map((build) => [`${build}.wasm`, readFileSync(builds[build].wasm)])),
+  });
+  const transform = { target: "es2022", define: { CORE_MODEL_BYTES: String(model.length) } };
+  const entry = await bundle(
+    path.join(SOURCE, "index.ts"),
+    { format: "es" },
+    { plugins: [bindings, assets], transform },
+  );
+  writeFileSync(inRoot("dist/index.js"), entry);
+
+  const declarations = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];
+  tool("typescript/bin/tsc", ["--project", SOURCE, ...declarations, "--outDir", inRoot("dist")]);
+}

@@ -1,0 +1,58 @@
+// Builds and tests the wasm, once for each set of SIMD instructions.
+
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { cargo, WASM_TARGET, wasmToolchain } from "./rust.js";
+import { executable, inRoot, output, run, tool } from "./shell.js";
+
+const FEATURES = { relaxed: "+simd128,+relaxed-simd", plain: "+simd128" };
+export const BUILDS = Object.keys(FEATURES);
+
+export const hashOf = (contents) => createHash("sha256").update(contents).digest("hex").slice(0, 12);
+
+/** Each build has its own folder, since a change of flags rebuilds everything. */
+const targetDir = (build) => inRoot("target", `wasm-${build}`);
+
+function cargoForWasm(build, args, env = {}) {
+  run("cargo", [...args, "--target", WASM_TARGET, "--target-dir", targetDir(build)], {
+    env: { ...wasmToolchain(), RUSTFLAGS: `-Ctarget-feature=${FEATURES[build]}`, ...env },
+  });
+}
+
+/** Builds a program of `crates/bindgen`. Unoptimised, it saves more time in compiling than it loses in running. */
+function buildTool(name, ...args) {
+  const folder = inRoot("target/tools");
+  cargo(["build", "--quiet", "--package", "undertone-bindgen", "--bin", name, "--target-dir", folder, ...args]);
+  return executable(path.join(folder, "debug", name));
+}
+
+/** Returns the paths of the optimised wasm and of its JavaScript bindings. */
+export function buildWasm(build) {
+  cargoForWasm(build, ["build", "--package", "undertone-wasm", "--profile", "wasm"]);
+  const compiled = path.join(targetDir(build), WASM_TARGET, "wasm/undertone_wasm.wasm");
+  const folder = path.join(targetDir(build), "bindings");
+  const [stamp, wasm, bindings] = ["stamp", "optimised.wasm", "engine.js"].map((name) => path.join(folder, name));
+
+  const inputs = [compiled, "crates/bindgen/src/main.rs", "node_modules/binaryen/package.json", "scripts/lib/wasm.js"];
+  const hash = hashOf(Buffer.concat(inputs.map((file) => readFileSync(inRoot(file)))));
+  if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== hash) {
+    console.log(`Optimising the ${build} SIMD build`);
+    rmSync(folder, { recursive: true, force: true });
+    run(buildTool("undertone-bindgen"), [compiled, folder]);
+    // wasm-opt reads the features that it may use from the file, so the plain build stays plain.
+    tool("binaryen/bin/wasm-opt", ["-O3", path.join(folder, "engine_bg.wasm"), "-o", wasm]);
+    writeFileSync(stamp, hash);
+  }
+  return { wasm, bindings };
+}
+
+/** Runs the kernels' tests, compiled to wasm, in Node. */
+export function testKernels() {
+  const runner = buildTool("undertone-test-runner", "--features", "test-runner");
+  // Node 20 has relaxed SIMD only behind this flag, which later versions do not know.
+  const flag = "--experimental-wasm-relaxed-simd";
+  const flags = output(process.execPath, [flag, "--eval", ""]) === undefined ? "" : flag;
+  const env = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: runner, NODE_ARGS: flags };
+  for (const build of BUILDS) cargoForWasm(build, ["test", "--package", "undertone-cpu", "--release", "--tests"], env);
+}

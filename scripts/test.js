@@ -1,0 +1,59 @@
+// Runs every stage, or those named: `npm test -- lint node`.
+
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import { buildAll } from "./lib/build.js";
+import { installPackages } from "./lib/dependencies.js";
+import { cargo } from "./lib/rust.js";
+import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
+import { testKernels } from "./lib/wasm.js";
+
+let built;
+
+async function endToEnd(name) {
+  await (built ??= buildAll());
+  const folder = inRoot("tests", name);
+  const files = readdirSync(folder).filter((file) => file.endsWith(".test.js"));
+  node(["--test", "--test-reporter=spec", "--test-concurrency=1", ...files.map((file) => path.join(folder, file))]);
+}
+
+const stages = {
+  fmt: () => cargo(["fmt", "--all", "--check"]),
+  lint() {
+    tool("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "**/*.{js,ts,css,html}"]);
+    tool("eslint/bin/eslint.js", ["--max-warnings", "0"]);
+  },
+  types() {
+    for (const project of ["crates/wasm/ts", "www"]) tool("typescript/bin/tsc", ["--project", project]);
+  },
+  clippy: () => cargo(["clippy", "--workspace", "--all-targets", "--release", "--", "-D", "warnings"]),
+  rust: () => cargo(["test", "--workspace", "--release"]),
+  kernels: testKernels,
+  node: () => endToEnd("node"),
+  async browser() {
+    (await import("./lib/chromium.js")).installChromium();
+    await endToEnd("browser");
+  },
+  labels: () => endToEnd("labels"),
+};
+
+await main(async () => {
+  const all = Object.keys(stages);
+  const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+  const unknown = names.find((name) => !all.includes(name));
+  if (unknown) throw new ScriptError(`There is no stage "${unknown}". The stages: ${all.join(", ")}.`);
+
+  installPackages();
+  const failed = [];
+  for (const name of names) {
+    console.log(`\n== ${name}`);
+    try {
+      await stages[name]();
+    } catch (error) {
+      console.error(error instanceof ScriptError ? error.message : error);
+      failed.push(name);
+    }
+  }
+  if (failed.length > 0) throw new ScriptError(`Failed stages: ${failed.join(", ")}`);
+  console.log(`\nPassed: ${names.join(", ")}`);
+});
