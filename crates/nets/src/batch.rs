@@ -1,0 +1,105 @@
+//! Lays texts and their prompts out as the rows of one pass.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, Tokens};
+
+/// Opinion words further from their term than this many tokens share one distance embedding.
+pub(crate) const MAX_DISTANCE: usize = 24;
+
+/// A cloze question about a text, such as "pasta was `<mask>`".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    /// Vocabulary ids.
+    pub pieces: Vec<u32>,
+    /// The mask's index in `pieces`.
+    pub mask: usize,
+    /// The position id of the first piece. A prompt about a term starts at the term's own position, which marks the
+    /// mention that it means without touching the text's encoding.
+    pub position: usize,
+    /// Tokens of a term whose opinion words are wanted.
+    pub opinions_of: Option<Range<usize>>,
+}
+
+/// A text that fits the window, with all that is asked of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Passage {
+    /// Vocabulary ids, with the start and end markers.
+    pub pieces: Vec<u32>,
+    /// Each sees the text and itself. The text sees none of them, so it is encoded once.
+    pub prompts: Vec<Prompt>,
+    /// Whether to tag the tokens that form aspect terms.
+    pub find_terms: bool,
+}
+
+impl Passage {
+    /// The rows that the passage takes in a pass.
+    pub fn rows(&self) -> usize {
+        self.pieces.len() + self.prompts.iter().map(|prompt| prompt.pieces.len()).sum::<usize>()
+    }
+}
+
+/// The rows of one pass, and which of them each head reads.
+#[derive(Debug, Default)]
+pub struct Batch {
+    pub(crate) tokens: Tokens,
+    /// Rows whose final state is needed. The lists below index this one.
+    pub(crate) wanted: Vec<u32>,
+    pub(crate) masks: Vec<u32>,
+    pub(crate) tagged: Vec<u32>,
+    /// For each pair of a term and a token of its text: the term's mask, the token, and how far apart they are.
+    pub(crate) pair_masks: Vec<u32>,
+    pub(crate) pair_tokens: Vec<u32>,
+    pub(crate) pair_distances: Vec<u32>,
+}
+
+impl Batch {
+    /// Packs the passages in order.
+    pub fn new(passages: &[Passage]) -> Self {
+        let mut batch = Self::default();
+        passages.iter().for_each(|passage| batch.push(passage));
+        batch
+    }
+
+    fn push(&mut self, passage: &Passage) {
+        let text = self.append(&passage.pieces, 0, 0);
+        self.tokens.blocks.push(Block { queries: text.clone(), shared: text.clone(), own: 0..0 });
+        let first = self.wanted.len() as u32;
+        let states = first..first + text.len() as u32;
+        if passage.find_terms || passage.prompts.iter().any(|prompt| prompt.opinions_of.is_some()) {
+            self.wanted.extend(text.start as u32..text.end as u32);
+        }
+        if passage.find_terms {
+            self.tagged.extend(states.clone());
+        }
+        for prompt in &passage.prompts {
+            let own = self.append(&prompt.pieces, prompt.position, 1);
+            let mask = self.wanted.len() as u32;
+            self.masks.push(mask);
+            self.wanted.push((own.start + prompt.mask) as u32);
+            self.tokens.blocks.push(Block { queries: own.clone(), shared: text.clone(), own });
+            if let Some(term) = &prompt.opinions_of {
+                self.pair_masks.extend(states.clone().map(|_| mask));
+                self.pair_tokens.extend(states.clone());
+                self.pair_distances.extend((0..text.len()).map(|token| distance_id(token, term)));
+            }
+        }
+    }
+
+    fn append(&mut self, pieces: &[u32], position: usize, segment: u32) -> Range<usize> {
+        let start = self.tokens.pieces.len();
+        self.tokens.pieces.extend(pieces);
+        self.tokens.positions.extend((position as u32..).take(pieces.len()));
+        self.tokens.segments.extend(pieces.iter().map(|_| segment));
+        start..self.tokens.pieces.len()
+    }
+}
+
+/// `MAX_DISTANCE` inside the term, less before it and more after it.
+fn distance_id(token: usize, term: &Range<usize>) -> u32 {
+    let before = term.start.saturating_sub(token).min(MAX_DISTANCE);
+    let after = (token + 1).saturating_sub(term.end).min(MAX_DISTANCE);
+    (MAX_DISTANCE - before + after) as u32
+}
