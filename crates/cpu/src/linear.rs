@@ -1,0 +1,243 @@
+//! The integer linear layer: 8-bit activations against packed weight codes, with scale, bias and activation fused.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i8x16, i16x16, i32x16};
+use undertone_nets::{Activation, Quantized};
+
+use crate::Rows;
+use crate::dot::{Dot, Kernel, Lanes, with_dot};
+use crate::math::{self, ROUNDER};
+use crate::pool::{Buffer, Line, lines};
+
+/// A tile keeps `ROWS × VECTORS` sums in registers, which leaves room for its operands among x86's sixteen.
+const ROWS: usize = 4;
+const VECTORS: usize = 2;
+/// Groups that the inner loop takes at a time. Every run is a multiple of it.
+const UNROLL: usize = 4;
+
+/// Output columns that a tile computes.
+const fn panel_width<D: Dot>() -> usize {
+    VECTORS * Lanes::<D>::LEN
+}
+
+/// A weight matrix, laid out for one kernel.
+pub struct Linear {
+    kernel: Kernel,
+    inputs: usize,
+    outputs: usize,
+    /// A row's groups come in `runs` of `run`, padded with zero activations.
+    runs: usize,
+    run: usize,
+    offset: u8,
+    /// One code a byte, as `[panel][group][column][operand]`: the order in which a tile reads them.
+    codes: Vec<Line>,
+    /// Padded to whole panels.
+    scales: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl Linear {
+    pub(crate) fn new(kernel: Kernel, weight: &Quantized, bias: &[f32]) -> Self {
+        with_dot!(kernel, dot => Self::pack(dot, kernel, weight, bias))
+    }
+
+    fn pack<D: Dot>(_: D, kernel: Kernel, weight: &Quantized, bias: &[f32]) -> Self {
+        let (outputs, inputs, width) = (weight.rows(), weight.columns(), panel_width::<D>());
+        let run = if D::NARROW { weight.run() } else { inputs / D::GROUP };
+        let runs = (inputs / D::GROUP).div_ceil(run);
+        let (columns, panel_bytes) = (outputs.next_multiple_of(width), runs * run * D::GROUP * width);
+        let mut codes = lines(columns / width * panel_bytes);
+        for output in 0..outputs {
+            let panel = &mut bytemuck::cast_slice_mut(&mut codes)[output / width * panel_bytes..][..panel_bytes];
+            pack_column::<D>(panel, output % width, weight.row_codes(output));
+        }
+        let pad = |values: &[f32]| values.iter().copied().chain(std::iter::repeat(0.0)).take(columns).collect();
+        let (scales, bias) = (pad(weight.scales()), pad(bias));
+        Self { kernel, inputs, outputs, runs, run, offset: weight.offset(), codes, scales, bias }
+    }
+
+    pub(crate) fn apply(&self, x: &Rows, activation: Activation) -> Rows {
+        assert_eq!(x.width, self.inputs, "linear: the input's width is not the layer's");
+        with_dot!(self.kernel, dot => self.multiply(dot, x, activation))
+    }
+
+    /// Activations are kept one record a row: its groups, the value that starts each run's sum, and its scale.
+    fn record_length(&self) -> usize {
+        (self.runs * self.run + self.runs + 1).next_multiple_of(4)
+    }
+
+    fn multiply<D: Dot>(&self, dot: D, x: &Rows, activation: Activation) -> Rows {
+        let (count, length, columns) = (x.count(), self.record_length(), self.scales.len());
+        let mut records = Buffer::take(count * length);
+        let records: &mut [i32] = bytemuck::cast_slice_mut(&mut records);
+        for (index, record) in records.chunks_exact_mut(length).enumerate() {
+            self.quantize(dot, x.row(index), record);
+        }
+        let mut out = Rows::unset(count, columns);
+        for column in (0..columns).step_by(panel_width::<D>()) {
+            self.panel(dot, records, column, &mut out.values);
+        }
+        if activation == Activation::Gelu {
+            out.rows_mut().for_each(|row| gelu(dot.simd(), row));
+        }
+        if columns == self.outputs {
+            return out;
+        }
+        let mut exact = Rows::unset(count, self.outputs);
+        exact.rows_mut().enumerate().for_each(|(index, row)| row.copy_from_slice(&out.row(index)[..self.outputs]));
+        exact
+    }
+
+    /// Rounds a row to `−127..=127`. Each run's sum starts at minus the offset times the run's activations, which
+    /// cancels the offset in the codes; in 16 bits that holds modulo 2¹⁶, and the true sum is known to fit.
+    #[inline(never)]
+    fn quantize<D: Dot>(&self, dot: D, row: &[f32], record: &mut [i32]) {
+        let simd = dot.simd();
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let (groups, rest) = record.split_at_mut(self.runs * self.run);
+                // The bits of magnitudes order as integers do, and integer maxima are quick everywhere.
+                let mut top = i32x16::splat(simd, 0);
+                for chunk in row.chunks_exact(16) {
+                    top = top.max(f32x16::from_slice(simd, chunk).bitcast::<i32x16<_>>() & i32::MAX);
+                }
+                let top = f32::from_bits(top.reduce_max() as u32).max(1e-20);
+                let factor = 127.0 / top;
+                for (chunk, out) in row.chunks_exact(16).zip(groups.chunks_exact_mut(16 / D::GROUP)) {
+                    let rounded: i32x16<_> = (f32x16::from_slice(simd, chunk) * factor + ROUNDER).bitcast();
+                    let (low, high) = (rounded - ROUNDER.to_bits() as i32).split();
+                    let halves: i16x16<_> = low.saturating_narrow(high);
+                    if D::GROUP == 2 {
+                        halves.store_slice(bytemuck::cast_slice_mut(out));
+                    } else {
+                        let (low, high) = halves.split();
+                        let bytes: i8x16<_> = low.saturating_narrow(high);
+                        bytes.store_slice(bytemuck::cast_slice_mut(out));
+                    }
+                }
+                groups[row.len() / D::GROUP..].fill(0);
+                for (start, run) in rest.iter_mut().zip(groups.chunks_exact(self.run)) {
+                    *start = run_start::<D>(simd, run, self.offset);
+                }
+                rest[self.runs] = (top / 127.0).to_bits() as i32;
+            },
+        );
+    }
+
+    /// Computes one panel's columns for all rows. Browsers optimise a function only between its calls, so this one is
+    /// kept short-lived.
+    #[inline(never)]
+    fn panel<D: Dot>(&self, dot: D, records: &[i32], column: usize, out: &mut [f32]) {
+        dot.simd().vectorize(
+            #[inline(always)]
+            || {
+                let (length, columns) = (self.record_length(), self.scales.len());
+                for (records, out) in records.chunks(ROWS * length).zip(out.chunks_mut(ROWS * columns)) {
+                    match records.len() {
+                        n if n == ROWS * length => self.tile::<D, ROWS>(dot, records, column, out),
+                        n if n == 3 * length => self.tile::<D, 3>(dot, records, column, out),
+                        n if n == 2 * length => self.tile::<D, 2>(dot, records, column, out),
+                        _ => self.tile::<D, 1>(dot, records, column, out),
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn tile<D: Dot, const R: usize>(&self, dot: D, records: &[i32], column: usize, out: &mut [f32]) {
+        let (simd, lanes, length) = (dot.simd(), Lanes::<D>::LEN, self.record_length());
+        let (groups, vector_bytes) = (self.runs * self.run, lanes * D::GROUP);
+        let codes: &[u8] =
+            &bytemuck::cast_slice(&self.codes)[column * groups * D::GROUP..][..groups * VECTORS * vector_bytes];
+        let records = &records[..R * length];
+        let zero = Lanes::<D>::splat(simd, 0);
+        let mut totals = [[zero; VECTORS]; R];
+        let (mut next_codes, mut next_groups) = (codes.as_ptr(), records.as_ptr());
+        for run in 0..self.runs {
+            let mut sums = [[zero; VECTORS]; R];
+            for (r, sums) in sums.iter_mut().enumerate() {
+                // SAFETY: a record holds a start for each run after its groups.
+                *sums =
+                    [Lanes::<D>::splat(simd, unsafe { *records.get_unchecked(r * length + groups + run) }); VECTORS];
+            }
+            for _ in 0..self.run / UNROLL {
+                // SAFETY: the pointers advance by `groups` in all, which `codes` and each record were sliced to hold.
+                unsafe {
+                    for step in 0..UNROLL {
+                        let mut weights = [zero; VECTORS];
+                        for (v, weights) in weights.iter_mut().enumerate() {
+                            let at = next_codes.add((step * VECTORS + v) * vector_bytes);
+                            *weights = dot.load(std::slice::from_raw_parts(at, vector_bytes));
+                        }
+                        for (r, sums) in sums.iter_mut().enumerate() {
+                            let activations = Lanes::<D>::splat(simd, *next_groups.add(r * length).add(step));
+                            for (sum, weights) in sums.iter_mut().zip(weights) {
+                                *sum = dot.dot(*sum, activations, weights);
+                            }
+                        }
+                    }
+                    next_codes = next_codes.add(UNROLL * VECTORS * vector_bytes);
+                    next_groups = next_groups.add(UNROLL);
+                }
+            }
+            for r in 0..R {
+                for v in 0..VECTORS {
+                    totals[r][v] += if D::NARROW { dot.widen(sums[r][v]) } else { sums[r][v] };
+                }
+            }
+        }
+        for v in 0..VECTORS {
+            let at = column + v * lanes;
+            let scales = <D::Simd as Simd>::f32s::from_slice(simd, &self.scales[at..at + lanes]);
+            let bias = <D::Simd as Simd>::f32s::from_slice(simd, &self.bias[at..at + lanes]);
+            for (r, totals) in totals.iter().enumerate() {
+                let scale = f32::from_bits(records[r * length + groups + self.runs] as u32);
+                let total: <D::Simd as Simd>::f32s = totals[v].to_float();
+                total.mul_add(scales * scale, bias).store_slice(&mut out[r * self.scales.len() + at..][..lanes]);
+            }
+        }
+    }
+}
+
+#[inline(never)]
+fn pack_column<D: Dot>(panel: &mut [u8], column: usize, codes: impl Iterator<Item = [u8; 8]>) {
+    let width = panel_width::<D>();
+    for (groups, codes) in panel.chunks_exact_mut(8 * width).zip(codes) {
+        for (index, group) in codes.chunks_exact(D::GROUP).enumerate() {
+            groups[(index * width + column) * D::GROUP..][..D::GROUP].copy_from_slice(group);
+        }
+    }
+}
+
+/// `−offset` times the sum of a run's activations, in the form of one lane of sums.
+#[inline(always)]
+fn run_start<D: Dot>(simd: D::Simd, run: &[i32], offset: u8) -> i32 {
+    use fearless_simd::{i16x8, i32x4};
+    let (mut narrow, mut wide) = (i16x8::splat(simd, 0), i32x4::splat(simd, 0));
+    for groups in run.chunks_exact(UNROLL) {
+        let halves: i16x8<_> = i32x4::from_slice(simd, groups).bitcast();
+        let pairs = if D::GROUP == 2 { halves } else { ((halves << 8) >> 8) + (halves >> 8) };
+        if D::NARROW {
+            narrow += pairs;
+        } else {
+            let pairs: i32x4<_> = pairs.bitcast();
+            wide += ((pairs << 16) >> 16) + (pairs >> 16);
+        }
+    }
+    if !D::NARROW {
+        return wide.reduce_sum() * -i32::from(offset);
+    }
+    narrow += narrow.slide::<4>(narrow);
+    narrow += narrow.slide::<2>(narrow);
+    (narrow * -i16::from(offset)).bitcast::<i32x4<_>>()[0]
+}
+
+#[inline(never)]
+fn gelu<S: Simd>(simd: S, row: &mut [f32]) {
+    simd.vectorize(
+        #[inline(always)]
+        || math::gelu(simd, row),
+    );
+}

@@ -1,0 +1,226 @@
+//! Float vector maths, written once for every instruction set. The trainer's fused operations use it too.
+//!
+//! Everything here must be inlined into a function that `fearless_simd` dispatched, or it loses its instructions.
+//! Slices are a whole number of vectors long.
+
+use fearless_simd::prelude::*;
+
+/// Adding this to a float below 2²² rounds it to a whole number, which then stands in the low bits of the sum.
+pub const ROUNDER: f32 = 12_582_912.0;
+
+/// Plain WebAssembly's own `max` and `min` take eight instructions on x86, to order NaN and −0.
+const SLOW_MAX: bool = cfg!(all(target_arch = "wasm32", not(target_feature = "relaxed-simd")));
+
+/// The larger of each lane.
+#[inline(always)]
+pub fn max<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+    if SLOW_MAX { a.simd_lt(b).select(b, a) } else { a.max(b) }
+}
+
+#[inline(always)]
+fn min<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+    if SLOW_MAX { b.simd_lt(a).select(b, a) } else { a.min(b) }
+}
+
+/// `eˣ` for `x ≤ 0`, with a relative error below 4e-6. Never below 1e-26, which keeps later products normal numbers.
+#[inline(always)]
+pub fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let x = max::<S>(x, S::f32s::splat(simd, -60.0)) * std::f32::consts::LOG2_E;
+    let rounded = x + ROUNDER;
+    let fraction = x - (rounded - ROUNDER);
+    // Taylor series of 2^fraction on [−½, ½].
+    let mut power = S::f32s::splat(simd, 0.001_333_355_8);
+    for coefficient in [0.009_618_129, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0] {
+        power = power.mul_add(fraction, coefficient);
+    }
+    S::f32s::from_bits(power.to_bits() + (rounded.to_bits() << 23))
+}
+
+/// The normal distribution function Φ, so that GELU is `x · Φ(x)`.
+///
+/// An odd minimax polynomial on ±4.5, pinned to 0 and 1 at the ends; GELU's error is below 2e-5.
+#[inline(always)]
+pub fn normal_cdf<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    const LIMIT: f32 = 4.5;
+    let x = min::<S>(max::<S>(x, S::f32s::splat(simd, -LIMIT)), S::f32s::splat(simd, LIMIT));
+    let t = (x * x).mul_add(2.0 / (LIMIT * LIMIT), -1.0);
+    let mut sum = S::f32s::splat(simd, -0.001_135_303_9);
+    for coefficient in [
+        0.004_472_793_5,
+        -0.007_557_041,
+        0.010_472_244,
+        -0.017_588_46,
+        0.028_445_346,
+        -0.040_428_486,
+        0.054_700_807,
+        -0.077_175_41,
+        0.156_904_62,
+    ] {
+        sum = sum.mul_add(t, coefficient);
+    }
+    sum.mul_add(x, 0.5)
+}
+
+/// Replaces each value by its GELU.
+#[inline(always)]
+pub fn gelu<S: Simd>(simd: S, values: &mut [f32]) {
+    for chunk in values.chunks_exact_mut(S::f32s::LEN) {
+        let x = S::f32s::from_slice(simd, chunk);
+        (x * normal_cdf(simd, x)).store_slice(chunk);
+    }
+}
+
+/// `out = a + b`.
+#[inline(always)]
+pub fn add(out: &mut [f32], a: &[f32], b: &[f32]) {
+    for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
+        *out = a + b;
+    }
+}
+
+/// `row = row · weight + bias`.
+#[inline(always)]
+pub fn scale_and_shift(row: &mut [f32], weight: &[f32], bias: &[f32]) {
+    for ((value, weight), bias) in row.iter_mut().zip(weight).zip(bias) {
+        *value = *value * weight + bias;
+    }
+}
+
+/// The sum of `a · b`.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+    let mut sum = S::f32s::splat(simd, 0.0);
+    for (a, b) in a.chunks_exact(S::f32s::LEN).zip(b.chunks_exact(S::f32s::LEN)) {
+        sum = S::f32s::from_slice(simd, a).mul_add(S::f32s::from_slice(simd, b), sum);
+    }
+    sum.reduce_sum()
+}
+
+/// The mean of the values.
+#[inline(always)]
+pub fn mean<S: Simd>(simd: S, values: &[f32]) -> f32 {
+    let mut sum = S::f32s::splat(simd, 0.0);
+    for chunk in values.chunks_exact(S::f32s::LEN) {
+        sum += S::f32s::from_slice(simd, chunk);
+    }
+    sum.reduce_sum() / values.len() as f32
+}
+
+/// Shifts and scales a row to mean 0 and variance 1. Returns the factor used.
+#[inline(always)]
+pub fn standardize<S: Simd>(simd: S, row: &mut [f32], epsilon: f32) -> f32 {
+    let mean = mean(simd, row);
+    for value in row.iter_mut() {
+        *value -= mean;
+    }
+    let factor = (dot(simd, row, row) / row.len() as f32 + epsilon).sqrt().recip();
+    for value in row.iter_mut() {
+        *value *= factor;
+    }
+    factor
+}
+
+/// Replaces a row by the softmax of `scale` times its first `count` values. The rest become next to zero.
+#[inline(always)]
+pub fn softmax<S: Simd>(simd: S, row: &mut [f32], count: usize, scale: f32) {
+    row[count..].fill(-1e30);
+    let mut top = S::f32s::splat(simd, f32::MIN);
+    for chunk in row.chunks_exact(S::f32s::LEN) {
+        top = max::<S>(top, S::f32s::from_slice(simd, chunk));
+    }
+    let top = top.reduce_max();
+    let mut total = S::f32s::splat(simd, 0.0);
+    for chunk in row.chunks_exact_mut(S::f32s::LEN) {
+        let weights = exp(simd, (S::f32s::from_slice(simd, chunk) - top) * scale);
+        total += weights;
+        weights.store_slice(chunk);
+    }
+    let share = total.reduce_sum().recip();
+    for chunk in row.chunks_exact_mut(S::f32s::LEN) {
+        (S::f32s::from_slice(simd, chunk) * share).store_slice(chunk);
+    }
+}
+
+/// A matrix inside a slice: element (row, column) is at `row · row_step + column · column_step`.
+#[derive(Clone, Copy)]
+pub struct Strided<'a> {
+    /// The slice, from the first element on.
+    pub values: &'a [f32],
+    /// Distance between rows.
+    pub row_step: usize,
+    /// Distance between columns.
+    pub column_step: usize,
+}
+
+/// `out = a · b` for small matrices of `[rows, depth, columns]`, where `columns` is a whole number of vectors.
+/// `b` and `out` come with the distance between their rows.
+#[inline(always)]
+pub fn product<S: Simd>(
+    simd: S,
+    [rows, depth, columns]: [usize; 3],
+    a: Strided,
+    b: (&[f32], usize),
+    out: (&mut [f32], usize),
+) {
+    let lanes = S::f32s::LEN;
+    assert!(rows > 0 && depth > 0 && columns.is_multiple_of(lanes));
+    assert!((rows - 1) * a.row_step + (depth - 1) * a.column_step < a.values.len());
+    assert!((depth - 1) * b.1 + columns <= b.0.len());
+    let (out, out_step) = out;
+    let mut row = 0;
+    while row < rows {
+        let tall = rows - row >= 4;
+        let mut column = 0;
+        while column < columns {
+            let wide = columns - column >= 2 * lanes;
+            let a = Strided { values: &a.values[row * a.row_step..], ..a };
+            let (b, out) = ((&b.0[column..], b.1), (&mut out[row * out_step + column..], out_step));
+            // SAFETY: the tile lies within `rows` and `columns`, for which the assertions above hold.
+            unsafe {
+                match (tall, wide) {
+                    (true, true) => tile::<S, 4, 2>(simd, depth, a, b, out),
+                    (true, false) => tile::<S, 4, 1>(simd, depth, a, b, out),
+                    (false, true) => tile::<S, 1, 2>(simd, depth, a, b, out),
+                    (false, false) => tile::<S, 1, 1>(simd, depth, a, b, out),
+                }
+            }
+            column += if wide { 2 * lanes } else { lanes };
+        }
+        row += if tall { 4 } else { 1 };
+    }
+}
+
+/// # Safety
+/// `a` must hold `ROWS × depth` elements, and `b` `depth` rows of `VECTORS` vectors.
+#[inline(always)]
+unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
+    simd: S,
+    depth: usize,
+    a: Strided,
+    b: (&[f32], usize),
+    out: (&mut [f32], usize),
+) {
+    let lanes = S::f32s::LEN;
+    let zero = S::f32s::splat(simd, 0.0);
+    let mut sums = [[zero; VECTORS]; ROWS];
+    for k in 0..depth {
+        let mut columns = [zero; VECTORS];
+        for (v, column) in columns.iter_mut().enumerate() {
+            let at = k * b.1 + v * lanes;
+            // SAFETY: within `b` by the caller's promise.
+            *column = S::f32s::from_slice(simd, unsafe { b.0.get_unchecked(at..at + lanes) });
+        }
+        for (r, sums) in sums.iter_mut().enumerate() {
+            // SAFETY: within `a` by the caller's promise.
+            let factor = S::f32s::splat(simd, unsafe { *a.values.get_unchecked(r * a.row_step + k * a.column_step) });
+            for (sum, column) in sums.iter_mut().zip(columns) {
+                *sum = factor.mul_add(column, *sum);
+            }
+        }
+    }
+    for (r, sums) in sums.iter().enumerate() {
+        for (v, sum) in sums.iter().enumerate() {
+            sum.store_slice(&mut out.0[r * out.1 + v * lanes..][..lanes]);
+        }
+    }
+}
