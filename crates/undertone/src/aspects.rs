@@ -1,0 +1,207 @@
+//! The `aspects` verb: one stage finds terms where none are named, and a second judges them all.
+
+use std::ops::Range;
+
+use undertone_nets::{Backend, Passage, PassageLogits};
+
+use crate::post::Offsets;
+use crate::spec::{Task, softmax};
+use crate::text::Encoded;
+use crate::{
+    ABSENT, Aspect, AspectQuery, Aspects, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Model, Options, Post, Result,
+    UNKNOWN, Verdict,
+};
+
+/// A name that stands in the text many times is judged at its first mentions.
+const MAX_MENTIONS: usize = 8;
+
+/// An aspect to judge.
+struct Subject<'a> {
+    name: Option<Encoded<'a>>,
+    /// The bytes where it stands. With none, it is a topic.
+    mentions: Vec<Range<usize>>,
+    /// The window and the prompt of each reading.
+    readings: Vec<(usize, usize)>,
+}
+
+impl Subject<'_> {
+    fn at(bytes: Range<usize>) -> Self {
+        Self { name: None, mentions: vec![bytes], readings: Vec::new() }
+    }
+}
+
+/// One post on its way through the stages.
+struct Job<'a> {
+    text: Encoded<'a>,
+    offsets: Offsets<'a>,
+    /// None if the text cannot be read.
+    windows: Vec<Range<usize>>,
+    find: bool,
+    subjects: Vec<Subject<'a>>,
+}
+
+impl<B: Backend> Model<B> {
+    /// Judges the aspects that each post names, or those that the model finds. A bad post gives an error in its place.
+    pub async fn aspects(&self, posts: &[Post], options: Options) -> Result<Vec<Result<Aspects>>> {
+        self.require("aspects")?;
+        let mut jobs: Vec<_> = posts.iter().map(|post| self.job(post, options)).collect();
+        self.find_terms(jobs.iter_mut().flatten().filter(|job| job.find).collect()).await?;
+
+        let mut passages = Vec::new();
+        let places: Vec<_> = jobs.iter_mut().flatten().map(|job| self.ask_all(job, &mut passages)).collect();
+        let logits = self.run(&passages).await?;
+        let mut places = places.into_iter();
+        let answer = |job: Result<Job>| {
+            let (job, places) = (job?, places.next().unwrap_or_default());
+            let aspects =
+                job.subjects.iter().map(|subject| self.aspect(&job, subject, |window| &logits[places[window]]));
+            Ok(Aspects { aspects: aspects.collect() })
+        };
+        Ok(jobs.into_iter().map(answer).collect())
+    }
+
+    fn job<'a>(&self, post: &'a Post, options: Options) -> Result<Job<'a>> {
+        post.check_text()?;
+        let queries = post.aspects.as_deref().unwrap_or_default();
+        if queries.len() > MAX_ASPECTS {
+            return Err(Error::new(
+                Code::TooManyAspects,
+                format!("the post names {} aspects; the limit is {MAX_ASPECTS}", queries.len()),
+            ));
+        }
+        if post.aspects.is_none() && !self.spec().spans {
+            return Err(Error::new(
+                Code::UnsupportedTask,
+                "this model was not trained to find aspects; name the ones to judge",
+            ));
+        }
+        let tokenizer = self.reader.tokenizer();
+        let (text, offsets) = (tokenizer.encode(&post.text), Offsets::new(&post.text, options.units));
+        let subject = |query: &'a AspectQuery| match query {
+            AspectQuery::Span { .. } if !self.has(Task::Term) => {
+                Err(Error::new(Code::UnsupportedTask, "this model judges topics by name, not spans"))
+            }
+            AspectQuery::Span { term, start, end } => Ok(Subject::at(offsets.bytes(*start, *end, term.as_deref())?)),
+            AspectQuery::Name(name) if name.trim().is_empty() || name.chars().nth(MAX_NAME_CHARS).is_some() => Err(
+                Error::new(Code::InvalidInput, format!("an aspect's name must have 1 to {MAX_NAME_CHARS} characters")),
+            ),
+            AspectQuery::Name(name) => {
+                let name = tokenizer.encode(name);
+                let mentions = text.mentions(&name).take(MAX_MENTIONS).collect();
+                Ok(Subject { name: Some(name), mentions, readings: Vec::new() })
+            }
+        };
+        let subjects = queries.iter().map(subject).collect::<Result<_>>()?;
+        let windows = if tokenizer.can_read(&text) { self.reader.windows(&text) } else { Vec::new() };
+        Ok(Job { text, offsets, windows, find: post.aspects.is_none(), subjects })
+    }
+
+    async fn find_terms(&self, jobs: Vec<&mut Job<'_>>) -> Result<()> {
+        let windows = jobs
+            .iter()
+            .flat_map(|job| job.windows.iter().map(|window| self.reader.passage(job.text.ids(window.clone()))));
+        let passages: Vec<_> = windows.map(|passage| Passage { find_terms: true, ..passage }).collect();
+        let mut logits = self.run(&passages).await?.into_iter();
+        for job in jobs {
+            for (window, logits) in job.windows.iter().zip(&mut logits) {
+                let tags: Vec<_> = logits.tags.chunks(PassageLogits::TAGS).map(|tags| softmax(tags, 1.0)).collect();
+                let terms =
+                    runs(&job.text, window, |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
+                let terms = terms
+                    .iter()
+                    .filter(|term| job.text.source[job.text.bytes_of(term)].contains(char::is_alphanumeric));
+                job.subjects.extend(terms.map(|term| Subject::at(job.text.bytes_of(term))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the subject is judged where it stands, or by its name.
+    fn task_for(&self, subject: &Subject) -> Task {
+        if self.has(Task::Term) && !subject.mentions.is_empty() { Task::Term } else { Task::Topic }
+    }
+
+    /// Adds a passage for each window that is asked something. Returns each window's place among `passages`.
+    fn ask_all(&self, job: &mut Job, passages: &mut Vec<Passage>) -> Vec<usize> {
+        let mut own: Vec<_> =
+            job.windows.iter().map(|window| self.reader.passage(job.text.ids(window.clone()))).collect();
+        for subject in job.subjects.iter_mut().filter(|_| !job.windows.is_empty()) {
+            if self.task_for(subject) == Task::Term {
+                for tokens in
+                    subject.mentions.iter().map(|bytes| job.text.tokens_in(bytes)).filter(|tokens| !tokens.is_empty())
+                {
+                    let index = job.windows.partition_point(|window| window.end <= tokens.start);
+                    let window = &job.windows[index];
+                    let term = tokens.start + 1 - window.start..tokens.end.min(window.end) + 1 - window.start;
+                    let opinions = self.spec().spans && subject.readings.is_empty();
+                    subject.readings.push((index, own[index].prompts.len()));
+                    self.reader.ask_term(&mut own[index], term, opinions);
+                }
+            } else if self.has(Task::Topic) && subject.name.as_ref().is_some_and(|name| !name.tokens.is_empty()) {
+                for (index, passage) in own.iter_mut().enumerate() {
+                    subject.readings.push((index, passage.prompts.len()));
+                    self.reader.ask(passage, Task::Topic, subject.name.as_ref());
+                }
+            }
+        }
+        let place = |passage: Passage| {
+            let place = passages.len();
+            passages.extend((!passage.prompts.is_empty()).then_some(passage));
+            place
+        };
+        own.into_iter().map(place).collect()
+    }
+
+    fn aspect<'a>(&self, job: &Job, subject: &Subject, logits: impl Fn(usize) -> &'a PassageLogits) -> Aspect {
+        let task = self.task_for(subject);
+        let verdict = if !subject.readings.is_empty() {
+            self.verdict(task, subject.readings.iter().map(|&(window, prompt)| (&logits(window).words[prompt][..], 1)))
+        } else {
+            Verdict::reserved(if job.windows.is_empty() || task == Task::Term { UNKNOWN } else { ABSENT })
+        };
+        let mut opinions = Vec::new();
+        if let Some(&(index, prompt)) = subject.readings.first().filter(|_| task == Task::Term && self.spec().spans) {
+            let (window, scores) = (&job.windows[index], &logits(index).opinions[prompt]);
+            let term = job.text.tokens_in(&subject.mentions[0]);
+            let chance = |token: usize| {
+                if term.contains(&(window.start + token - 1)) { 0.0 } else { 1.0 / (1.0 + (-scores[token]).exp()) }
+            };
+            opinions.extend(
+                runs(&job.text, window, chance, |_| false).iter().map(|run| job.offsets.span(job.text.bytes_of(run))),
+            );
+        }
+        let name = subject.name.as_ref().map(|name| name.source.to_owned());
+        let span =
+            subject.mentions.first().filter(|_| verdict.label != ABSENT).map(|bytes| job.offsets.span(bytes.clone()));
+        let (start, end) = span.as_ref().map(|span| (span.start, span.end)).unzip();
+        Aspect {
+            term: span.map(|span| span.text).or_else(|| name.clone()).unwrap_or_default(),
+            name,
+            start,
+            end,
+            verdict,
+            opinions,
+        }
+    }
+}
+
+/// The tokens of each run of whole words whose mean `chance` is over a half. A word that `begins` starts a new run.
+/// Both take a token of the window's passage.
+fn runs(
+    text: &Encoded,
+    window: &Range<usize>,
+    chance: impl Fn(usize) -> f32,
+    begins: impl Fn(usize) -> bool,
+) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for word in text.words_in(window) {
+        let tokens = word.start + 1 - window.start..word.end.min(window.end) + 1 - window.start;
+        if tokens.clone().map(&chance).sum::<f32>() > 0.5 * tokens.len() as f32 {
+            match runs.last_mut() {
+                Some(run) if run.end == word.start && !begins(tokens.start) => run.end = word.end,
+                _ => runs.push(word.clone()),
+            }
+        }
+    }
+    runs
+}

@@ -1,0 +1,58 @@
+//! Errors, each with a stable code.
+
+use serde::Serialize;
+
+/// The kind of an [`Error`]. Its kebab-case name is the `code` that callers see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    /// The bytes are not a model file.
+    NotAModel,
+    /// The model file is cut short, changed or inconsistent.
+    DamagedModel,
+    /// The model file has a newer format.
+    UnsupportedModel,
+    /// The model was not trained for this.
+    UnsupportedTask,
+    /// A post is malformed.
+    InvalidInput,
+    /// A text is past [`MAX_TEXT_CHARS`](crate::MAX_TEXT_CHARS).
+    TextTooLong,
+    /// A post names more than [`MAX_ASPECTS`](crate::MAX_ASPECTS).
+    TooManyAspects,
+    /// The device failed.
+    BackendFailed,
+}
+
+/// What went wrong.
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    /// For programs.
+    pub code: Code,
+    /// For people.
+    pub message: String,
+}
+
+/// The result of this crate's calls.
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// An error of the given kind.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
+        Self::new(Code::DamagedModel, format!("the model file is damaged: {cause}"))
+    }
+}
+
+impl From<undertone_nets::Error> for Error {
+    fn from(error: undertone_nets::Error) -> Self {
+        match error {
+            undertone_nets::Error::Weights(cause) => Self::damaged(cause),
+            undertone_nets::Error::Device(cause) => Self::new(Code::BackendFailed, cause),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What callers pass in, and its limits.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::{Code, Error, Result, Span};
+
+/// The most characters in a text.
+pub const MAX_TEXT_CHARS: usize = 1_000_000;
+/// The most aspects that a post may name.
+pub const MAX_ASPECTS: usize = 256;
+/// The most characters in an aspect's name.
+pub const MAX_NAME_CHARS: usize = 200;
+
+/// A text, and what to judge in it.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Post {
+    /// The text.
+    pub text: String,
+    /// The aspects to judge. With `None`, the model finds them.
+    pub aspects: Option<Vec<AspectQuery>>,
+}
+
+/// An aspect to judge.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "an aspect must be a name, or { term, start, end } with whole-number offsets")]
+pub enum AspectQuery {
+    /// A word of the text, or a topic that it may only imply.
+    Name(String),
+    /// A part of the text.
+    Span {
+        /// If given, what the offsets must select.
+        term: Option<String>,
+        /// First offset, in the call's [`Units`].
+        start: usize,
+        /// One past the last.
+        end: usize,
+    },
+}
+
+/// What offsets count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Units {
+    /// Unicode code points, as in Python and the data files.
+    #[default]
+    CodePoints,
+    /// UTF-16 code units, as in JavaScript.
+    Utf16,
+}
+
+/// Options of one call.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    /// Also judge each sentence.
+    pub sentences: bool,
+    /// Also weigh each word.
+    pub explain: bool,
+    /// What offsets count, in posts and results.
+    #[serde(skip)]
+    pub units: Units,
+}
+
+impl Post {
+    pub(crate) fn check_text(&self) -> Result<()> {
+        if self.text.len() > MAX_TEXT_CHARS && self.text.chars().nth(MAX_TEXT_CHARS).is_some() {
+            return Err(Error::new(
+                Code::TextTooLong,
+                format!("the text has more than {MAX_TEXT_CHARS} characters; split it"),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Converts between a text's bytes and the caller's offsets.
+pub(crate) struct Offsets<'a> {
+    text: &'a str,
+    /// For each character and the end: its byte and its offset.
+    marks: Vec<(u32, u32)>,
+}
+
+impl<'a> Offsets<'a> {
+    pub fn new(text: &'a str, units: Units) -> Self {
+        let mut marks = vec![(0, 0)];
+        for c in text.chars() {
+            let (byte, offset) = marks[marks.len() - 1];
+            let width = if units == Units::Utf16 { c.len_utf16() } else { 1 };
+            marks.push((byte + c.len_utf8() as u32, offset + width as u32));
+        }
+        Self { text, marks }
+    }
+
+    pub fn span(&self, bytes: Range<usize>) -> Span {
+        let offset = |byte| self.marks[self.marks.partition_point(|mark| (mark.0 as usize) < byte)].1 as usize;
+        Span { start: offset(bytes.start), end: offset(bytes.end), text: self.text[bytes].into() }
+    }
+
+    /// The bytes that a caller's span selects, which must be its `term` where that is given.
+    pub fn bytes(&self, start: usize, end: usize, term: Option<&str>) -> Result<Range<usize>> {
+        let byte = |offset| {
+            self.marks.binary_search_by_key(&offset, |mark| mark.1 as usize).map(|at| self.marks[at].0 as usize)
+        };
+        let invalid =
+            |cause: String| Err(Error::new(Code::InvalidInput, format!("the aspect at {start}..{end} {cause}")));
+        match (byte(start), byte(end), term) {
+            (Ok(from), Ok(to), Some(term)) if from < to && term != &self.text[from..to] => {
+                invalid(format!("selects {:?}, not its term {term:?}", &self.text[from..to]))
+            }
+            (Ok(from), Ok(to), _) if from < to => Ok(from..to),
+            _ => invalid(format!(
+                "is empty, cuts a character or runs past the text's end at {}",
+                self.marks[self.marks.len() - 1].1
+            )),
+        }
+    }
+}

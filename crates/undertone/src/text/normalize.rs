@@ -1,0 +1,105 @@
+//! Folds the many spellings of a text into one, and remembers where each character came from.
+
+use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::canonical_combining_class;
+
+/// A normalised character and the bytes of the source that it stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Char {
+    /// The character.
+    pub value: char,
+    /// First byte in the source.
+    pub start: u32,
+    /// One past the last byte, including marks and modifiers.
+    pub end: u32,
+}
+
+impl Char {
+    /// Whether this character and the next belong to one word of a script that uses spaces.
+    pub(super) fn joins(self, next: Self) -> bool {
+        let letter = |c: char| c.is_alphanumeric() && !is_han(c);
+        letter(self.value) && letter(next.value)
+    }
+}
+
+/// Whether the character is a Chinese one, by BERT's definition.
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
+}
+
+/// Controls, zero-width and direction marks, variation selectors, skin tones, tags and the replacement character.
+fn is_silent(c: char) -> bool {
+    (c.is_control() && !c.is_whitespace())
+        || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{20e3}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{fffc}'..='\u{fffd}')
+        || matches!(c, '\u{1f3fb}'..='\u{1f3ff}' | '\u{e0000}'..='\u{e01ef}')
+}
+
+fn is_mark(c: char) -> bool {
+    !c.is_ascii() && canonical_combining_class(c) != 0
+}
+
+/// The length of the web address that `text` starts with, if any.
+fn address_length(text: &str) -> Option<usize> {
+    let starts = |scheme: &str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    (starts("http://") || starts("https://")).then(|| text.find(|c: char| !c.is_ascii_graphic()).unwrap_or(text.len()))
+}
+
+/// NFKC, lower case and straight quotes; stand-ins put in; web addresses, silent characters and stretched letters
+/// left out; white space collapsed and trimmed.
+pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_accents: bool) -> Vec<Char> {
+    /// More marks than any script stacks on one letter are decoration.
+    const CLUSTER: usize = 5;
+    let mut out = Vec::with_capacity(text.len().min(1 << 16));
+    let mut at = 0;
+    let mut previous = ' ';
+    while let Some(first) = text[at..].chars().next() {
+        let start = at as u32;
+        if let Some(length) = address_length(&text[at..]) {
+            at += length;
+            push(&mut out, Char { value: ' ', start, end: at as u32 });
+            continue;
+        }
+        let trailing = text[at..].chars().skip(1).take_while(|&c| is_mark(c) || (!c.is_ascii() && is_silent(c)));
+        let cluster = &text[at..at + first.len_utf8() + trailing.map(char::len_utf8).sum::<usize>()];
+        at += cluster.len();
+        let mut emit = |value: char| {
+            let repeated = std::mem::replace(&mut previous, value) == value;
+            let mut put = |value| push(&mut out, Char { value, start, end: at as u32 });
+            match (value, stand_ins.get(&value)) {
+                ('‘' | '’', _) => put('\''),
+                ('“' | '”', _) => put('"'),
+                (_, Some(name)) if repeated && name.starts_with(' ') => {}
+                (_, Some(stand_in)) => stand_in.chars().for_each(put),
+                (_, None) => put(if value.is_whitespace() { ' ' } else { value }),
+            }
+        };
+        let kept = cluster.chars().filter(|&c| !is_silent(c)).take(CLUSTER);
+        if cluster.len() == 1 {
+            kept.for_each(|c| emit(c.to_ascii_lowercase()));
+        } else if strip_accents {
+            kept.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_mark(c)).for_each(emit);
+        } else {
+            kept.nfkd().flat_map(char::to_lowercase).nfc().for_each(emit);
+        }
+    }
+    out.pop_if(|last| last.value == ' ');
+    out
+}
+
+fn push(out: &mut Vec<Char>, next: Char) {
+    match out.as_mut_slice() {
+        [] | [.., Char { value: ' ', .. }] if next.value == ' ' => {}
+        [.., a, b, last] if [a.value, b.value, last.value] == [next.value; 3] && !keeps_count(next.value) => {
+            last.end = next.end
+        }
+        _ => out.push(next),
+    }
+}
+
+/// Digits and rating stars, whose number carries meaning. Other runs are cut to three.
+fn keeps_count(c: char) -> bool {
+    c.is_numeric() || matches!(c, '⭐' | '★' | '☆')
+}

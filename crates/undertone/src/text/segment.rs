@@ -1,0 +1,67 @@
+//! Sentences, and the windows in which a long text is read.
+
+use std::ops::Range;
+
+use super::{Encoded, is_han};
+
+/// Words whose full stop ends no sentence.
+const ABBREVIATIONS: [&str; 11] = ["mr", "mrs", "ms", "dr", "st", "vs", "prof", "approx", "tp", "ts", "ths"];
+
+impl Encoded<'_> {
+    /// The tokens of each sentence. Together they cover the text.
+    ///
+    /// Unicode's own rules keep "good. bad" together because the next letter is small, as it often is in reviews.
+    pub fn sentences(&self) -> Vec<Range<usize>> {
+        let mut starts = vec![0];
+        // After a closing mark: where the next sentence starts if a letter follows, once that is known.
+        let mut closed: Option<Option<usize>> = None;
+        for (index, word) in self.words.iter().enumerate().skip(1) {
+            let previous = &self.words[index - 1];
+            let gap = self.source.get(self.bytes_of(previous).end..self.bytes_of(word).start).unwrap_or("");
+            let mark = self.chars_of(previous).last().map_or(' ', |c| c.value);
+            if matches!(mark, '!' | '?' | '。') || (mark == '.' && !self.is_abbreviation(index - 1)) {
+                closed = Some(None);
+            }
+            if !gap.is_empty() {
+                closed = closed.map(|_| Some(word.start));
+            }
+            if gap.contains(['\n', '\r']) {
+                starts.push(word.start);
+                closed = None;
+            } else if self.is_spelled(word) {
+                let unspaced = mark != '.' || self.text_of(word).starts_with(is_han);
+                starts.extend(closed.take().and_then(|start| start.or(unspaced.then_some(word.start))));
+            }
+        }
+        starts.push(self.tokens.len());
+        starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|sentence| !sentence.is_empty()).collect()
+    }
+
+    /// Whether word `index` is the full stop of "Dr." or the last one of "e.g.".
+    fn is_abbreviation(&self, index: usize) -> bool {
+        let back = |steps: usize| index.checked_sub(steps).map(|at| self.text_of(&self.words[at])).unwrap_or_default();
+        let letter = |word: String| word.len() == 1 && word.starts_with(char::is_alphabetic);
+        back(0) == "."
+            && (ABBREVIATIONS.contains(&back(1).as_str()) || (letter(back(1)) && back(2) == "." && letter(back(3))))
+    }
+
+    /// Cuts some tokens into windows of at most `size` and of similar length: between sentences if that leaves a window
+    /// half full, else between words, else anywhere.
+    pub fn windows(&self, tokens: Range<usize>, size: usize, sentences: &[Range<usize>]) -> Vec<Range<usize>> {
+        let (mut windows, mut start) = (Vec::new(), tokens.start);
+        while tokens.end - start > size {
+            let left = tokens.end - start;
+            let even = start + left.div_ceil(left.div_ceil(size));
+            let nearest = |parts: &[Range<usize>]| {
+                let after = parts.partition_point(|part| part.start < even);
+                let cuts = parts[after.saturating_sub(1)..].iter().take(2).map(|part| part.start);
+                cuts.filter(|cut| (start + size.div_ceil(2)..=start + size).contains(cut))
+                    .min_by_key(|cut| cut.abs_diff(even))
+            };
+            let end = nearest(sentences).or_else(|| nearest(&self.words)).unwrap_or(even);
+            windows.push(std::mem::replace(&mut start, end)..end);
+        }
+        windows.push(start..tokens.end);
+        windows
+    }
+}

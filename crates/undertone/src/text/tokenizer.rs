@@ -1,0 +1,187 @@
+//! Unigram and WordPiece tokenisation with exact offsets. Marker pieces never match text.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use super::normalize::{Char, is_han, normalize};
+use super::{Encoded, LanguageGuard, Token};
+use crate::{Error, Result};
+
+/// Pieces longer than this many characters are never matched.
+const LONGEST_PIECE: usize = 24;
+
+/// How words are cut into pieces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scheme {
+    /// SentencePiece: the likeliest split, with `▁` before each word.
+    Unigram {
+        /// Each piece's log-probability.
+        scores: Vec<f32>,
+    },
+    /// BERT: the longest match first, with `##` before pieces inside a word.
+    WordPiece {
+        /// Whether the base was trained without accents.
+        strip_accents: bool,
+    },
+}
+
+/// The ids of the pieces that stand for no text.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Markers {
+    /// Before a text.
+    pub start: u32,
+    /// After a text.
+    pub end: u32,
+    /// In a prompt, where the answer goes.
+    pub mask: u32,
+    /// For characters that no piece covers.
+    pub unknown: u32,
+}
+
+impl Markers {
+    /// All four ids.
+    pub fn all(self) -> [u32; 4] {
+        [self.start, self.end, self.mask, self.unknown]
+    }
+}
+
+/// A tokenizer's data, as a model file holds it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Vocabulary {
+    /// How words are cut.
+    pub scheme: Scheme,
+    /// The pieces, by id.
+    pub pieces: Vec<Box<str>>,
+    /// The special pieces.
+    pub markers: Markers,
+    /// Characters that are read as other text: traditional Chinese as simplified, an emoji without a piece as its name
+    /// between spaces.
+    pub stand_ins: BTreeMap<char, String>,
+    /// Tells the model's languages from others.
+    pub guard: LanguageGuard,
+}
+
+/// Prepares texts for one vocabulary.
+pub struct Tokenizer {
+    vocabulary: Vocabulary,
+    ids: FxHashMap<Box<str>, u32>,
+    unknown_score: f32,
+}
+
+impl Tokenizer {
+    /// Indexes the vocabulary.
+    pub fn new(vocabulary: Vocabulary) -> Result<Self> {
+        let (count, markers) = (vocabulary.pieces.len(), vocabulary.markers.all());
+        let scores = if let Scheme::Unigram { scores } = &vocabulary.scheme { Some(scores) } else { None };
+        if markers.iter().any(|&id| id as usize >= count) || scores.is_some_and(|scores| scores.len() != count) {
+            return Err(Error::damaged("its markers or scores do not fit its vocabulary"));
+        }
+        if vocabulary.stand_ins.values().any(|text| text.len() > 128) {
+            return Err(Error::damaged("a stand-in is longer than 128 bytes"));
+        }
+        // SentencePiece's penalty for a character that has no piece.
+        let unknown_score = scores.into_iter().flatten().copied().fold(0.0, f32::min) - 10.0;
+        let mut ids = FxHashMap::with_capacity_and_hasher(count, Default::default());
+        ids.extend(vocabulary.pieces.iter().cloned().zip(0..).filter(|(_, id)| !markers.contains(id)));
+        Ok(Self { vocabulary, ids, unknown_score })
+    }
+
+    /// The data that the tokenizer was made from.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    /// Prepares a text.
+    pub fn encode<'a>(&self, source: &'a str) -> Encoded<'a> {
+        let strip_accents = self.vocabulary.scheme == Scheme::WordPiece { strip_accents: true };
+        let chars = normalize(source, &self.vocabulary.stand_ins, strip_accents);
+        let mut tokens = Vec::new();
+        let together = |a: &Char, b: &Char| match self.vocabulary.scheme {
+            Scheme::Unigram { .. } => a.value != ' ' && b.value != ' ',
+            Scheme::WordPiece { .. } => a.joins(*b),
+        };
+        let mut at = 0;
+        for run in chars.chunk_by(together) {
+            match &self.vocabulary.scheme {
+                _ if run[0].value == ' ' => {}
+                Scheme::Unigram { scores } => self.unigram(run, at, scores, &mut tokens),
+                Scheme::WordPiece { .. } => self.word_piece(run, at, &mut tokens),
+            }
+            at += run.len();
+        }
+        let words = words(&chars, &tokens);
+        Encoded { source, chars, tokens, words }
+    }
+
+    /// Viterbi's search over `▁` and the run, which starts at character `first` of the text.
+    fn unigram(&self, run: &[Char], first: usize, scores: &[f32], tokens: &mut Vec<Token>) {
+        let unknown = self.vocabulary.markers.unknown;
+        let text: String = std::iter::once('▁').chain(run.iter().map(|c| c.value)).collect();
+        let bounds: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+        // For each end: the best score up to it, and where that path's last piece starts, with its id.
+        let mut best: Vec<Option<(f64, usize, u32)>> = vec![None; bounds.len()];
+        for start in 0..bounds.len() - 1 {
+            let before = best[start].map_or(0.0, |(score, ..)| score);
+            for end in start + 1..bounds.len().min(start + 1 + LONGEST_PIECE) {
+                let (id, score) = match self.ids.get(&text[bounds[start]..bounds[end]]) {
+                    Some(&id) => (id, scores[id as usize]),
+                    None if end == start + 1 => (unknown, self.unknown_score),
+                    None => continue,
+                };
+                if best[end].is_none_or(|(other, ..)| before + f64::from(score) > other) {
+                    best[end] = Some((before + f64::from(score), start, id));
+                }
+            }
+        }
+        let (already, mut end) = (tokens.len(), bounds.len() - 1);
+        while let Some((_, start, id)) = best[end] {
+            let chars = first + start.saturating_sub(1)..first + end - 1;
+            match tokens[already..].last_mut() {
+                Some(after) if id == unknown && after.id == unknown => after.chars.start = chars.start,
+                _ => tokens.push(Token { id, chars }),
+            }
+            end = start;
+        }
+        tokens[already..].reverse();
+    }
+
+    fn word_piece(&self, run: &[Char], first: usize, tokens: &mut Vec<Token>) {
+        let (already, mut start) = (tokens.len(), 0);
+        while start < run.len() {
+            let lookup = |end: usize| {
+                let prefix = if start > 0 { "##" } else { "" };
+                let piece: String = prefix.chars().chain(run[start..end].iter().map(|c| c.value)).collect();
+                self.ids.get(piece.as_str()).map(|&id| (id, end))
+            };
+            let Some((id, end)) = (start + 1..=run.len().min(start + LONGEST_PIECE)).rev().find_map(lookup) else {
+                tokens.truncate(already);
+                return tokens.push(Token { id: self.vocabulary.markers.unknown, chars: first..first + run.len() });
+            };
+            tokens.push(Token { id, chars: first + start..first + end });
+            start = end;
+        }
+    }
+}
+
+/// Groups tokens into words. An apostrophe between letters does not part them, nor does anything within one source
+/// character.
+fn words(chars: &[Char], tokens: &[Token]) -> Vec<Range<usize>> {
+    let letter = |at: usize| chars.get(at).is_some_and(|c| c.value.is_alphabetic() && !is_han(c.value));
+    let apostrophe = |at: usize| at > 0 && chars[at].value == '\'' && letter(at - 1) && letter(at + 1);
+    let together = |a: &Token, b: &Token| {
+        let at = b.chars.start;
+        a.chars.is_empty()
+            || chars[a.chars.end - 1].start == chars[at].start
+            || (a.chars.end == at && (chars[at - 1].joins(chars[at]) || apostrophe(at) || apostrophe(at - 1)))
+    };
+    let mut next = 0;
+    let ranges = tokens.chunk_by(together).map(|word| {
+        next += word.len();
+        next - word.len()..next
+    });
+    ranges.collect()
+}

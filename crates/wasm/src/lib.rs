@@ -1,0 +1,87 @@
+//! The WebAssembly bindings. Fetching, caching and workers are in `ts/`.
+
+use std::rc::Rc;
+
+use js_sys::Array;
+use serde::Serialize;
+use undertone::{Code, Error, Model, Options, Post, Units};
+use undertone_cpu::Cpu;
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = r#"
+export interface EngineInfo { labels: string[]; tasks: string[]; languages: string[] }
+export interface EnginePost { text: string; aspects?: (string | { term?: string; start: number; end: number })[] }
+export interface EngineOptions { sentences?: boolean; explain?: boolean }
+"#;
+
+/// A post's place in the results.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome<T> {
+    Done(T),
+    Failed { error: Error },
+}
+
+fn to_js(value: impl Serialize) -> JsValue {
+    value.serialize(&serde_wasm_bindgen::Serializer::json_compatible()).unwrap_or_else(JsValue::from)
+}
+
+fn from_js<T: serde::de::DeserializeOwned>(value: JsValue) -> Result<T, Error> {
+    serde_wasm_bindgen::from_value(value).map_err(|cause| Error::new(Code::InvalidInput, cause.to_string()))
+}
+
+/// Puts the answers to the well-formed posts back among the errors of the others.
+fn merge<T: Serialize>(errors: Vec<Option<Error>>, answers: Vec<Result<T, Error>>) -> JsValue {
+    let mut answers = answers.into_iter();
+    let results = errors.into_iter().filter_map(|error| error.map(Err).or_else(|| answers.next()));
+    to_js(
+        results.map(|result| result.map_or_else(|error| Outcome::Failed { error }, Outcome::Done)).collect::<Vec<_>>(),
+    )
+}
+
+/// A loaded model. Its errors are thrown as `{ code, message }`.
+#[wasm_bindgen]
+pub struct Engine {
+    model: Rc<Model<Cpu>>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// Opens a model file.
+    #[wasm_bindgen(constructor)]
+    pub fn new(bytes: &[u8]) -> Result<Engine, JsValue> {
+        Ok(Self { model: Rc::new(Model::open(bytes, Cpu::default()).map_err(to_js)?) })
+    }
+
+    /// What the model can do.
+    #[wasm_bindgen(unchecked_return_type = "EngineInfo")]
+    pub fn info(&self) -> JsValue {
+        to_js(self.model.info())
+    }
+
+    /// Answers a verb for each post, or gives `{ error }` in its place. Offsets count UTF-16 units.
+    #[wasm_bindgen(unchecked_return_type = "Promise<unknown[]>")]
+    pub fn run(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "\"sentiment\" | \"aspects\"")] verb: String,
+        #[wasm_bindgen(unchecked_param_type = "EnginePost[]")] posts: Array,
+        #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
+    ) -> js_sys::Promise {
+        let model = Rc::clone(&self.model);
+        wasm_bindgen_futures::future_to_promise(
+            async move { answer(&model, &verb, posts, options).await.map_err(to_js) },
+        )
+    }
+}
+
+async fn answer(model: &Model<Cpu>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
+    model.require(verb)?;
+    let options = Options { units: Units::Utf16, ..from_js(options)? };
+    let mut valid: Vec<Post> = Vec::new();
+    let errors = posts.iter().map(|post| from_js(post).map(|post| valid.push(post)).err()).collect();
+    Ok(match verb {
+        "aspects" => merge(errors, model.aspects(&valid, options).await?),
+        _ => merge(errors, model.sentiment(&valid, options).await?),
+    })
+}
