@@ -12,7 +12,7 @@ use crate::{Code, Error, Result};
 /// The format that this release writes.
 pub const FORMAT: u32 = 1;
 /// Larger files are refused.
-pub const MAX_BYTES: usize = 512 << 20;
+pub const MAX_BYTES: u64 = 512 << 20;
 
 /// The header opens with this, then the format, [`SEPARATOR`] and eight hex digits.
 const OPENING: &[u8] = br#"{"__metadata__":{"undertone":"format "#;
@@ -39,12 +39,13 @@ impl Writer {
     }
 
     /// The file's bytes. The same input gives the same bytes.
-    pub fn finish(mut self, spec: &Spec) -> Result<Vec<u8>> {
+    pub fn finish(&self, spec: &Spec) -> Result<Vec<u8>> {
         let spec = serde_json::to_vec(spec).map_err(Error::damaged)?;
-        self.tensors.push(("spec".into(), Dtype::U8, vec![spec.len()], spec));
+        let spec = ("spec".into(), Dtype::U8, vec![spec.len()], spec);
         let views = self
             .tensors
             .iter()
+            .chain([&spec])
             .map(|(name, dtype, shape, bytes)| Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?)));
         let views =
             views.collect::<std::result::Result<Vec<_>, safetensors::SafeTensorError>>().map_err(Error::damaged)?;
@@ -53,6 +54,14 @@ impl Writer {
         seal(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// Refuses a file past [`MAX_BYTES`], before it is read.
+pub fn check_size(bytes: u64) -> Result<()> {
+    if bytes <= MAX_BYTES {
+        return Ok(());
+    }
+    Err(Error::new(Code::UnsupportedModel, format!("the model file has {bytes} bytes; the limit is {MAX_BYTES}")))
 }
 
 /// Writes the checksum of a model file's bytes into its header.
@@ -99,10 +108,7 @@ type WeightResult<T> = undertone_nets::Result<T>;
 impl<'a> ModelFile<'a> {
     /// Checks the format and the checksum.
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        if bytes.len() > MAX_BYTES {
-            let message = format!("the model file has {} bytes; the limit is {MAX_BYTES}", bytes.len());
-            return Err(Error::new(Code::UnsupportedModel, message));
-        }
+        check_size(bytes.len() as u64)?;
         let at = checksum_position(bytes)?;
         if checksum(bytes, at).as_bytes() != &bytes[at..at + 8] {
             return Err(Error::damaged(format!(

@@ -23,6 +23,13 @@ pub enum Task {
     Sarcasm,
 }
 
+impl Task {
+    /// The name that recipes and reports use.
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 /// One answer to a [`Question`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Class {

@@ -1,0 +1,205 @@
+//! The command line's grammar. The comments are its help text.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, ValueEnum};
+use undertone::spec::Task;
+use undertone_data::Options;
+
+/// Sentiment and aspects of English, Chinese and Vietnamese text, on your own machine.
+#[derive(Parser)]
+#[command(name = "undertone", version)]
+pub enum Command {
+    /// Judge each text as a whole
+    Sentiment {
+        #[command(flatten)]
+        input: Input,
+        /// Also judge each sentence
+        #[arg(long)]
+        sentences: bool,
+        /// Also weigh each word
+        #[arg(long)]
+        explain: bool,
+    },
+    /// Find and judge what each text speaks of
+    Aspects {
+        #[command(flatten)]
+        input: Input,
+        /// Judge these names, in place of a row's own `aspects` or those that the model finds
+        #[arg(long, value_delimiter = ',', value_name = "A,B")]
+        aspects: Option<Vec<String>>,
+    },
+    /// Train a model on labelled files, or by a recipe
+    Train(Box<Train>),
+    /// Score a model on labelled files
+    Eval(Eval),
+    /// Turn a checkpoint into a model file
+    Export(Export),
+}
+
+#[derive(Args)]
+pub struct Reading {
+    /// The column that holds the text
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+    /// The file's encoding, such as gb18030 or windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// jsonl, csv, tsv, xlsx, lines, semeval or twitter [default: from the file's name and start]
+    #[arg(long, value_name = "FORMAT")]
+    input_format: Option<undertone_data::Format>,
+}
+
+impl Reading {
+    pub fn options(&self) -> Options {
+        Options {
+            text_column: self.column.clone(),
+            encoding: self.encoding.clone(),
+            input_format: self.input_format,
+            ..Options::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Labelled {
+    #[command(flatten)]
+    reading: Reading,
+    /// The column that holds the label or stars
+    #[arg(long, value_name = "NAME")]
+    label_column: Option<String>,
+    /// Use only these answers of the rows [default: all that they have]
+    #[arg(long)]
+    task: Option<TaskName>,
+    /// Rename a label of the files; may be repeated
+    #[arg(long, value_name = "OLD=NEW", value_parser = renaming)]
+    pub map: Vec<(String, String)>,
+}
+
+impl Labelled {
+    pub fn options(&self) -> Options {
+        Options { label_column: self.label_column.clone(), labelled: true, ..self.reading.options() }
+    }
+
+    /// Empty when the rows decide.
+    pub fn tasks(&self) -> Vec<Task> {
+        match self.task {
+            None => Vec::new(),
+            Some(TaskName::Sentiment) => vec![Task::Sentiment],
+            Some(TaskName::Aspects) => vec![Task::Term, Task::Topic],
+        }
+    }
+}
+
+fn renaming(text: &str) -> Result<(String, String), String> {
+    text.split_once('=').map(|(old, new)| (old.into(), new.into())).ok_or("write it as OLD=NEW".into())
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TaskName {
+    Sentiment,
+    Aspects,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Table,
+    Jsonl,
+    Csv,
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// JSON Lines, CSV, TSV, XLSX or plain lines; - for standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// Judge this text in place of a file
+    #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// A model file [default: the built-in model]
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// [default: table on a terminal, else jsonl]
+    #[arg(long)]
+    pub format: Option<Format>,
+}
+
+#[derive(Args)]
+pub struct Train {
+    /// Labelled files
+    #[arg(value_name = "DATA", required_unless_present = "recipe", conflicts_with = "recipe")]
+    pub files: Vec<PathBuf>,
+    /// The model file to write [default with a recipe: its name, under checkpoints/]
+    #[arg(short, long, value_name = "FILE", required_unless_present = "recipe")]
+    pub output: Option<PathBuf>,
+    /// A TOML recipe
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dev", "task", "map"])]
+    pub recipe: Option<PathBuf>,
+    /// The folder that the recipe's paths are relative to
+    #[arg(long, value_name = "DIR", requires = "recipe")]
+    pub data: Option<PathBuf>,
+    /// A model file, checkpoint, hub name or folder to start from [default: the built-in model]
+    #[arg(long, value_name = "MODEL")]
+    pub from: Option<String>,
+    /// Dev rows [default: a held-out part]
+    #[arg(long, value_name = "FILE")]
+    pub dev: Option<PathBuf>,
+    #[command(flatten)]
+    pub labelled: Labelled,
+    /// Run exactly this many epochs [default: stop early]
+    #[arg(long, value_name = "N")]
+    pub epochs: Option<usize>,
+    /// [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Rows a step [default: 16]
+    #[arg(long, value_name = "N")]
+    pub batch_size: Option<usize>,
+    /// The encoder's peak learning rate [default: 0.00005]
+    #[arg(long, value_name = "RATE")]
+    pub learning_rate: Option<f32>,
+    /// Bits a weight, 4 to 7 [default: 7]
+    #[arg(long, value_name = "N")]
+    pub bits: Option<usize>,
+    /// Also keep the hub base's pieces that this text uses; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub vocabulary_from: Vec<PathBuf>,
+    /// Where to train
+    #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "cuda", "metal"])]
+    pub device: String,
+    /// Go on from the checkpoint beside the output
+    #[arg(long)]
+    pub resume: bool,
+}
+
+#[derive(Args)]
+pub struct Eval {
+    /// Labelled files
+    #[arg(value_name = "DATA", required = true)]
+    pub files: Vec<PathBuf>,
+    /// A model file, or a checkpoint to score its float weights [default: the built-in model]
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// A second model to compare with, row by row; `built-in` names the built-in one
+    #[arg(long, value_name = "MODEL")]
+    pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub labelled: Labelled,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The file that training left beside its output
+    pub checkpoint: PathBuf,
+    /// The model file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    /// Bits a weight, 4 to 7 [default: as in training]
+    #[arg(long, value_name = "N")]
+    pub bits: Option<usize>,
+}

@@ -1,0 +1,37 @@
+//! `undertone eval`.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use undertone::Model;
+use undertone_train::eval::Answers;
+use undertone_train::{Candle, Checkpoint, Variables};
+
+use crate::args::Eval;
+use crate::{open_model, report};
+
+pub fn run(args: &Eval) -> Result<()> {
+    let mut rows = Vec::new();
+    for file in &args.files {
+        rows.extend(undertone_data::read_all(file, &args.labelled.options())?);
+    }
+    let (tasks, map) = (args.labelled.tasks(), args.labelled.map.iter().cloned().collect());
+    let answer = |path: Option<&Path>| match path {
+        Some(path) if Checkpoint::is_one(path) => {
+            let (base, backend) = (Checkpoint::read(path)?.into_base(), Candle::on("auto")?);
+            let mut weights = Variables::new(base.tensors, backend.device(), 0);
+            Answers::new(&Model::new(base.spec, weights.untracked(), backend)?, &rows, &tasks, &map)
+        }
+        _ => Answers::new(&open_model(path.filter(|path| *path != Path::new("built-in")))?, &rows, &tasks, &map),
+    };
+    let answers = answer(args.model.as_deref())?;
+    let baseline = args
+        .baseline
+        .as_deref()
+        .map(|path| answer(Some(path)).context("the baseline could not be scored"))
+        .transpose()?;
+    let report = answers.report(baseline.as_ref())?;
+    let text = if args.json { serde_json::to_string(&report)? } else { report::eval_text(&report) };
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}

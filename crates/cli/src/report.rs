@@ -1,0 +1,93 @@
+//! Scores as text for people.
+
+use comfy_table::{CellAlignment, Table, presets};
+use undertone_train::eval::{Report, TaskReport};
+use undertone_train::metrics::{F1, Scores};
+
+use crate::output::printable;
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// Names on the left, numbers on the right.
+fn table(rows: impl Iterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table
+        .load_style(presets::NOTHING)
+        .add_rows(rows.map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()));
+    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt()
+}
+
+/// The exported file's dev scores, with the accuracy of the float weights if that is known.
+pub fn dev_table(exported: &[(String, Scores)], float: Option<&[(String, Scores)]>) -> String {
+    let header = ["dev", "count", "accuracy", "majority baseline", "macro-F1", "calibration error"];
+    let header = header.into_iter().chain(float.map(|_| "float accuracy")).map(String::from).collect();
+    let rows = exported.iter().enumerate().map(|(index, (name, scores))| {
+        let [accuracy, majority, f1] = [scores.accuracy, scores.majority, scores.macro_f1].map(percent);
+        let cells = [
+            name.clone(),
+            scores.count.to_string(),
+            accuracy,
+            majority,
+            f1,
+            format!("{:.3}", scores.calibration_error),
+        ];
+        cells.into_iter().chain(float.map(|float| percent(float[index].1.accuracy))).collect()
+    });
+    table([header].into_iter().chain(rows))
+}
+
+pub fn eval_text(report: &Report) -> String {
+    let spans = [("Finding terms", report.terms), ("Finding opinion words", report.opinions)].into_iter().filter_map(
+        |(name, f1)| {
+            let F1 { precision, recall, f1, support } = f1?;
+            Some(format!(
+                "{name}: F1 {} (precision {}, recall {}) on {support} exact spans",
+                percent(f1),
+                percent(precision),
+                percent(recall)
+            ))
+        },
+    );
+    [&report.main].into_iter().chain(&report.more).map(task_text).chain(spans).collect::<Vec<_>>().join("\n\n")
+}
+
+fn task_text(TaskReport { task, scores, baseline }: &TaskReport) -> String {
+    let [accuracy, low, high, majority, f1] =
+        [scores.accuracy, scores.interval[0], scores.interval[1], scores.majority, scores.macro_f1].map(percent);
+    let header = ["", "precision", "recall", "F1", "count"].map(String::from).into_iter();
+    let header = header.chain(scores.labels.iter().map(|label| format!("as {label}"))).collect();
+    let rows =
+        scores.labels.iter().zip(&scores.classes).zip(&scores.confusion).filter(|((_, class), _)| class.support > 0);
+    let rows = rows.map(|((label, class), counts)| {
+        let shares = [class.precision, class.recall, class.f1].map(percent);
+        [label.clone()]
+            .into_iter()
+            .chain(shares)
+            .chain([&class.support].into_iter().chain(counts).map(usize::to_string))
+            .collect()
+    });
+    let mut text = format!(
+        "{}, {} answers\nAccuracy {accuracy} (95% interval {low} to {high}); majority baseline {majority}\n\
+         Macro-F1 {f1}; calibration error {:.3}\n\nScores by label, and the confusion matrix:\n{}",
+        task.name(),
+        scores.count,
+        scores.calibration_error,
+        table([header].into_iter().chain(rows)),
+    );
+    if let Some(other) = baseline {
+        let [difference, low, high] =
+            [other.difference, other.interval[0], other.interval[1]].map(|share| format!("{:+.1}", 100.0 * share));
+        text += &format!(
+            "\n\nBaseline {}; difference {difference} points (95% interval {low} to {high})\n\
+             {} rows won and {} lost; McNemar's p = {:.3}",
+            percent(other.accuracy),
+            other.wins,
+            other.losses,
+            other.p_value,
+        );
+    }
+    text
+}

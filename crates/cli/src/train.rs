@@ -1,0 +1,66 @@
+//! `undertone train` and `undertone export`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use undertone_train::recipe::{Recipe, SetRecipe};
+use undertone_train::{Candle, Checkpoint, Run};
+
+use crate::args::{Export, Train};
+use crate::{BUILT_IN, report};
+
+pub fn train(args: Train) -> Result<()> {
+    let backend = Candle::on(&args.device)?;
+    let mut recipe = match &args.recipe {
+        Some(path) => Recipe::read(path, args.data.as_deref().unwrap_or(Path::new(".")))?,
+        None => {
+            let (dev, map) = (args.dev.into_iter().collect(), args.labelled.map.iter().cloned().collect());
+            Recipe {
+                sets: vec![SetRecipe {
+                    train: args.files,
+                    dev,
+                    map,
+                    tasks: args.labelled.tasks(),
+                    ..SetRecipe::default()
+                }],
+                ..Recipe::default()
+            }
+        }
+    };
+    recipe.base = args.from.or(recipe.base);
+    recipe.epochs = args.epochs.or(recipe.epochs);
+    recipe.seed = args.seed.unwrap_or(recipe.seed);
+    recipe.batch_size = args.batch_size.unwrap_or(recipe.batch_size);
+    recipe.learning_rate = args.learning_rate.unwrap_or(recipe.learning_rate);
+    recipe.bits = args.bits.unwrap_or(recipe.bits);
+    recipe.vocabulary.from.extend(args.vocabulary_from);
+
+    let named = |recipe: PathBuf| {
+        Path::new("checkpoints").join(recipe.file_name().unwrap_or_default()).with_extension("safetensors")
+    };
+    let output = args.output.or(args.recipe.clone().map(named)).unwrap_or_default();
+    refuse_overwriting(&output, recipe.files_mut().map(|file| &*file).chain(&args.recipe))?;
+    let (options, data) = (args.labelled.options(), args.data.as_deref());
+    let run = Run { recipe, options, data, built_in: BUILT_IN, backend, output: &output, resume: args.resume };
+    let outcome = run.train()?;
+    println!("{}", report::dev_table(&outcome.exported, Some(&outcome.float)));
+    println!("Wrote {}. Its float weights are in {}.", output.display(), run.checkpoint_path().display());
+    Ok(())
+}
+
+pub fn export(args: &Export) -> Result<()> {
+    refuse_overwriting(&args.output, [&args.checkpoint].into_iter())?;
+    let scores = undertone_train::export::export(&Checkpoint::read(&args.checkpoint)?, args.bits, &args.output)?;
+    println!("{}\nWrote {}.", report::dev_table(&scores, None), args.output.display());
+    Ok(())
+}
+
+fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let Ok(real) = output.canonicalize() else { return Ok(()) };
+    ensure!(
+        !inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real)),
+        "{} is an input; choose another output",
+        output.display()
+    );
+    Ok(())
+}

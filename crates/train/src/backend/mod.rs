@@ -1,0 +1,178 @@
+//! [`Backend`] on candle, with gradients.
+
+mod composed;
+mod dropout;
+pub(crate) mod fused;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::Context;
+use candle_core::{Device, Tensor};
+use undertone_nets::{Activation, Backend, Block, Error, Result};
+
+use crate::variables::{Tensors, Variables};
+use dropout::Dropout;
+pub use fused::Precision;
+
+/// How the operations are computed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// From candle's stock operations: for any device, and the oracle for the fused ones.
+    Composed,
+    /// By this crate's own operations with their own backward passes, on the CPU.
+    Fused(Precision),
+}
+
+/// The training backend.
+pub struct Candle {
+    device: Device,
+    mode: Mode,
+    dropout: f32,
+    /// Counts up with each mask that is drawn.
+    seed: AtomicU64,
+    tape: fused::tape::Shared,
+}
+
+impl Candle {
+    /// A backend without dropout.
+    pub fn new(device: Device, mode: Mode) -> Self {
+        Self { device, mode, dropout: 0.0, seed: AtomicU64::new(0), tape: Default::default() }
+    }
+
+    /// The fastest mode on the named device: `cpu`, `cuda`, `metal`, or `auto` for the best one that starts.
+    pub fn on(name: &str) -> anyhow::Result<Self> {
+        let gpu = |built: bool, open: fn(usize) -> candle_core::Result<Device>, kind: &str| {
+            anyhow::ensure!(
+                built,
+                "this build has no {kind} support: build it with `--features {kind}`, or use `--device cpu`"
+            );
+            let device = open(0).with_context(|| format!("no {kind} device could be opened; use `--device cpu`"))?;
+            Ok(Self::new(device, Mode::Composed))
+        };
+        match name {
+            "cpu" => Ok(Self::new(Device::Cpu, Mode::Fused(Precision::Fixed16))),
+            "cuda" => gpu(cfg!(feature = "cuda"), Device::new_cuda, name),
+            "metal" => gpu(cfg!(feature = "metal"), Device::new_metal, name),
+            "auto" => Self::on("cuda").or_else(|_| Self::on("metal")).or_else(|_| Self::on("cpu")),
+            _ => anyhow::bail!("unknown device {name:?}: use auto, cpu, cuda or metal"),
+        }
+    }
+
+    /// The same backend with dropout at this rate, whose masks follow from the seed.
+    pub fn with_dropout(&self, rate: f32, seed: u64) -> Self {
+        Self { dropout: rate, seed: AtomicU64::new(seed), ..Self::new(self.device.clone(), self.mode) }
+    }
+
+    /// Where its tensors live.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The gradient of each variable that the outputs depend on, given the loss's slopes at those outputs.
+    pub(crate) fn backward(
+        &self,
+        outputs: Vec<(&Tensor, Vec<f32>)>,
+        variables: &Variables,
+    ) -> candle_core::Result<Tensors> {
+        if self.mode == Mode::Composed {
+            // The outputs times their slopes, summed, have the same gradient as the loss.
+            let sums = outputs
+                .into_iter()
+                .map(|(output, slopes)| (output * Tensor::from_vec(slopes, output.shape(), &self.device)?)?.sum_all());
+            let store = Tensor::stack(&sums.collect::<candle_core::Result<Vec<_>>>()?, 0)?.sum_all()?.backward()?;
+            return Ok(variables
+                .trained()
+                .filter_map(|(name, variable)| Some((name.into(), store.get(variable)?.detach())))
+                .collect());
+        }
+        let tape = std::mem::take(&mut *self.tape.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+        let mut store = tape.backward(outputs.into_iter().map(|(output, slopes)| (output.id(), slopes)))?;
+        let found = variables
+            .trained()
+            .filter_map(|(name, variable)| Some((name, variable.shape(), store.remove(&variable.id())?)));
+        found.map(|(name, shape, values)| Ok((name.into(), Tensor::from_vec(values, shape, &self.device)?))).collect()
+    }
+}
+
+/// A weight and its bias.
+pub struct Affine {
+    pub(crate) weight: Tensor,
+    pub(crate) bias: Tensor,
+}
+
+fn device_error(error: candle_core::Error) -> Error {
+    Error::Device(error.to_string())
+}
+
+impl Backend for Candle {
+    type Rows = Tensor;
+    type Linear = Affine;
+    type Table = Tensor;
+    type Norm = (Affine, f32);
+
+    /// A larger batch is trained in parts, which bounds the memory that activations take.
+    fn batch_rows(&self) -> usize {
+        if self.device.is_cpu() { 3072 } else { 8192 }
+    }
+
+    fn embed(&self, lookups: &[(&Tensor, &[u32])]) -> Result<Tensor> {
+        let (first, rest) = (lookups[0], &lookups[1..]);
+        rest.iter()
+            .try_fold(self.gather(first.0, first.1)?, |sum, (table, ids)| self.add(&sum, &self.gather(table, ids)?))
+    }
+
+    fn linear(&self, x: &Tensor, layer: &Affine, activation: Activation) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => composed::linear(x, layer, activation),
+            Mode::Fused(precision) => fused::linear(&self.tape, x, layer, activation, precision),
+        }
+        .map_err(device_error)
+    }
+
+    fn norm(&self, x: &Tensor, residual: Option<&Tensor>, (affine, epsilon): &Self::Norm) -> Result<Tensor> {
+        let residual =
+            residual.map(|residual| (residual, Dropout::new(self.dropout, self.seed.fetch_add(1, Ordering::Relaxed))));
+        match self.mode {
+            Mode::Composed => composed::norm(x, residual, affine, *epsilon),
+            Mode::Fused(_) => fused::norm(&self.tape, x, residual, affine, *epsilon),
+        }
+        .map_err(device_error)
+    }
+
+    fn attention(
+        &self,
+        query: &Tensor,
+        key: &Tensor,
+        value: &Tensor,
+        heads: usize,
+        blocks: &[Block],
+    ) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => composed::attention([query, key, value], heads, blocks),
+            Mode::Fused(_) => fused::attention(&self.tape, [query, key, value], heads, blocks),
+        }
+        .map_err(device_error)
+    }
+
+    fn gather(&self, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => {
+                Tensor::from_slice(rows, rows.len(), &self.device).and_then(|rows| x.index_select(&rows, 0))
+            }
+            Mode::Fused(_) => fused::gather(&self.tape, x, rows),
+        }
+        .map_err(device_error)
+    }
+
+    fn add(&self, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => a + b,
+            Mode::Fused(_) => fused::add(&self.tape, a, b),
+        }
+        .map_err(device_error)
+    }
+
+    async fn read(&self, outputs: &[&Tensor]) -> Result<Vec<Vec<f32>>> {
+        outputs.iter().map(|rows| rows.flatten_all().and_then(|rows| rows.to_vec1()).map_err(device_error)).collect()
+    }
+}

@@ -1,0 +1,202 @@
+//! Reads a recipe's sets, holds out dev rows, and keeps every dev and test text out of training.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use undertone::ABSENT;
+use undertone::spec::Task;
+use undertone_data::{Aspect, Options, Row, read_all};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::labels::{self, CONFLICT};
+use crate::recipe::{Recipe, SetRecipe};
+
+/// One set of the mixture, read and split.
+pub(crate) struct Set {
+    pub name: String,
+    pub recipe: SetRecipe,
+    pub train: Vec<Row>,
+    pub dev: Vec<Row>,
+    /// For each task that the set teaches, how many training answers each label has.
+    pub labels: BTreeMap<Task, BTreeMap<String, usize>>,
+    /// The topics that a row does not speak of unless it lists them. Empty where rows say `absent` themselves.
+    pub topics: Vec<String>,
+    /// Whether its labels are numbers of stars.
+    pub stars: bool,
+}
+
+/// Texts count as the same when their letters and digits are.
+fn text_key(text: &str) -> String {
+    let folded = || text.nfkc().flat_map(char::to_lowercase);
+    let key: String = folded().filter(|c| c.is_alphanumeric()).collect();
+    if key.is_empty() { folded().filter(|c| !c.is_whitespace()).collect() } else { key }
+}
+
+/// Which task an aspect's label answers.
+pub(crate) fn aspect_task(aspect: &Aspect) -> Task {
+    if aspect.span.is_some() { Task::Term } else { Task::Topic }
+}
+
+/// The topics of rows that leave out those they do not speak of; none if some row says `absent` itself.
+pub(crate) fn closed_topics(rows: &[Row]) -> Vec<String> {
+    let topics = || rows.iter().flat_map(|row| row.aspects.iter().flatten()).filter(|aspect| aspect.span.is_none());
+    if topics().any(|topic| topic.label.as_deref() == Some(ABSENT)) {
+        return Vec::new();
+    }
+    topics().map(|topic| topic.term.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Reads every set. Texts in any `dev.jsonl` or `test.jsonl` of a folder under `data` are dropped from training too.
+pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> Result<Vec<Set>> {
+    let mut splits = Vec::new();
+    for set in &recipe.sets {
+        splits.push((read(&set.train, set, options)?, read(&set.dev, set, options)?));
+    }
+    let stars = splits.iter().map(|(train, _)| train.iter().all(|row| row.label.is_none())).collect::<Vec<_>>();
+    settle_labels(splits.iter_mut().flat_map(|(train, dev)| train.iter_mut().chain(dev)), recipe);
+
+    let mut reserved = HashSet::new();
+    for folder in data.map(std::fs::read_dir).transpose()?.into_iter().flatten() {
+        let folder = folder?.path();
+        for file in ["dev.jsonl", "test.jsonl"].map(|name| folder.join(name)).iter().filter(|file| file.exists()) {
+            reserved.extend(read_all(file, &Options::default())?.iter().map(|row| text_key(&row.text)));
+        }
+    }
+    for (train, dev) in &mut splits {
+        if dev.is_empty() {
+            train.retain(|row| !reserved.contains(&text_key(&row.text)));
+            *dev = hold_out(train, recipe);
+        }
+    }
+    reserved.extend(splits.iter().flat_map(|(_, dev)| dev).map(|row| text_key(&row.text)));
+
+    let set = |((set, (mut train, mut dev)), stars): ((&SetRecipe, (Vec<Row>, Vec<Row>)), bool)| {
+        let name = set_name(&set.train[0]);
+        train.retain(|row| !reserved.contains(&text_key(&row.text)));
+        ensure!(!train.is_empty(), "{name} has no rows left to train on once dev and test texts are dropped");
+        ensure!(!dev.is_empty(), "{name} has too few distinct rows to hold some out; add rows, or pass --dev");
+        fastrand::Rng::with_seed(0).shuffle(&mut dev);
+        dev.truncate(recipe.dev_rows);
+        Ok(Set {
+            name,
+            labels: count_labels(&train, set),
+            topics: closed_topics(&train),
+            recipe: set.clone(),
+            train,
+            dev,
+            stars,
+        })
+    };
+    recipe.sets.iter().zip(splits).zip(stars).map(set).collect()
+}
+
+fn set_name(file: &Path) -> String {
+    let named = file
+        .parent()
+        .filter(|folder| file.file_stem().is_some_and(|stem| stem == "train") && folder.file_name().is_some());
+    named.unwrap_or(file).file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+fn read(files: &[PathBuf], set: &SetRecipe, options: &Options) -> Result<Vec<Row>> {
+    let mut rows: Vec<Row> = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let mut more = read_all(file, &Options { labelled: true, ..options.clone() })?;
+        if let Some((table, column)) = &set.relabel {
+            relabel(&mut more, file, table, column)?;
+        }
+        more.retain(|row| !row.text.trim().is_empty());
+        ensure!(!more.is_empty(), "{} has no rows with text", file.display());
+        more.iter_mut().for_each(|row| row.cells = Vec::new());
+        if index == 0 || !set.join {
+            rows.append(&mut more);
+            continue;
+        }
+        let by_text: HashMap<&str, &Row> = more.iter().map(|row| (row.text.as_str(), row)).collect();
+        for row in &mut rows {
+            let Some(other) = by_text.get(row.text.as_str()) else { continue };
+            (row.label, row.stars) = (row.label.take().or(other.label.clone()), row.stars.or(other.stars));
+            if let Some(aspects) = &other.aspects {
+                row.aspects.get_or_insert_default().extend(aspects.iter().cloned());
+            }
+        }
+    }
+    labels::rename(&mut rows, &set.map);
+    Ok(rows)
+}
+
+fn relabel(rows: &mut [Row], file: &Path, table: &Path, column: &str) -> Result<()> {
+    let options = Options {
+        text_column: Some("split".into()),
+        label_column: Some(column.into()),
+        labelled: true,
+        ..Options::default()
+    };
+    let mut labels = read_all(table, &options)?;
+    labels.retain(|label| file.file_stem().is_some_and(|split| *split == *label.text));
+    ensure!(
+        labels.len() == rows.len(),
+        "{} has {} labels for the {} rows of {}",
+        table.display(),
+        labels.len(),
+        rows.len(),
+        file.display()
+    );
+    rows.iter_mut().zip(labels).for_each(|(row, label)| row.label = label.label);
+    Ok(())
+}
+
+/// Makes stars labels, and spells labels that differ only in letter case as their first row does.
+fn settle_labels<'a>(rows: impl Iterator<Item = &'a mut Row>, recipe: &Recipe) {
+    let asked = recipe.questions.get(&Task::Sentiment);
+    let wants_polarity = asked.is_some_and(|question| question.words.contains_key(labels::POLARITIES[0]));
+    let fixed = recipe
+        .questions
+        .values()
+        .flat_map(|question| question.words.keys().map(String::as_str))
+        .chain([ABSENT, CONFLICT]);
+    let mut spellings: HashMap<String, String> = fixed.map(|label| (label.to_lowercase(), label.into())).collect();
+    for row in rows {
+        // Three stars mean "so-so" more often than "no opinion", so they teach no polarity.
+        let name = |stars: u8| {
+            if wants_polarity {
+                (stars != 3).then(|| labels::polarity_name(labels::star_polarity(stars)).into())
+            } else {
+                Some(stars.to_string())
+            }
+        };
+        row.label = row.label.take().or_else(|| row.stars.and_then(name));
+        for label in labels::labels_mut(row) {
+            *label = spellings.entry(label.to_lowercase()).or_insert_with(|| label.clone()).clone();
+        }
+    }
+}
+
+/// The same share of each label's distinct texts. The choice follows a hash of the text, so row order does not matter.
+fn hold_out(rows: &[Row], recipe: &Recipe) -> Vec<Row> {
+    let mut by_label: BTreeMap<Option<&str>, BTreeMap<(u32, String), &Row>> = BTreeMap::new();
+    for row in rows {
+        let key = text_key(&row.text);
+        by_label.entry(row.label.as_deref()).or_default().entry((crc32fast::hash(key.as_bytes()), key)).or_insert(row);
+    }
+    let share = recipe.dev_share.min(recipe.dev_rows as f64 / rows.len() as f64);
+    let take = |texts: BTreeMap<_, &Row>| {
+        let count = ((texts.len() as f64 * share).ceil() as usize).min(texts.len() / 2);
+        texts.into_values().take(count).cloned().collect::<Vec<_>>()
+    };
+    by_label.into_values().flat_map(take).collect()
+}
+
+fn count_labels(rows: &[Row], set: &SetRecipe) -> BTreeMap<Task, BTreeMap<String, usize>> {
+    let whole = if set.tasks.contains(&Task::Sarcasm) { Task::Sarcasm } else { Task::Sentiment };
+    let mut counts: BTreeMap<Task, BTreeMap<String, usize>> = BTreeMap::new();
+    for row in rows {
+        let aspects = row.aspects.iter().flatten().filter(|aspect| aspect.label.as_deref() != Some(CONFLICT));
+        for (task, label) in aspects.map(|aspect| (aspect_task(aspect), &aspect.label)).chain([(whole, &row.label)]) {
+            if let Some(label) = label.as_ref().filter(|_| set.tasks.is_empty() || set.tasks.contains(&task)) {
+                *counts.entry(task).or_default().entry(label.clone()).or_default() += 1;
+            }
+        }
+    }
+    counts
+}

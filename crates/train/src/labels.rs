@@ -1,0 +1,43 @@
+//! What labels mean: polarities by name, and stars.
+
+use undertone_data::Row;
+
+/// The built-in model's labels, by polarity.
+pub(crate) const POLARITIES: [&str; 3] = ["negative", "neutral", "positive"];
+
+/// An aspect with both polarities. Such aspects are left out, as in the papers.
+pub(crate) const CONFLICT: &str = "conflict";
+
+/// −1, 0 or 1, if the label is a usual name for a polarity.
+pub(crate) fn polarity(label: &str) -> Option<i8> {
+    match label.to_lowercase().as_str() {
+        "negative" | "neg" | "very negative" | "差评" | "负面" | "消极" | "tiêu cực" => Some(-1),
+        "neutral" | "neu" | "中评" | "中性" | "trung tính" | "trung lập" => Some(0),
+        "positive" | "pos" | "very positive" | "好评" | "正面" | "积极" | "tích cực" => Some(1),
+        _ => None,
+    }
+}
+
+/// One and two stars are negative, three neutral, four and five positive.
+pub(crate) fn star_polarity(stars: u8) -> i8 {
+    stars.cmp(&3) as i8
+}
+
+/// The built-in model's label for a polarity.
+pub(crate) fn polarity_name(polarity: i8) -> &'static str {
+    POLARITIES[(polarity + 1) as usize]
+}
+
+/// Every label of a row: its own and its aspects'.
+pub(crate) fn labels_mut(row: &mut Row) -> impl Iterator<Item = &mut String> {
+    row.label.iter_mut().chain(row.aspects.iter_mut().flatten().filter_map(|aspect| aspect.label.as_mut()))
+}
+
+/// Renames the labels that `map` names.
+pub(crate) fn rename(rows: &mut [Row], map: &std::collections::BTreeMap<String, String>) {
+    for label in rows.iter_mut().flat_map(labels_mut) {
+        if let Some(new) = map.get(label) {
+            label.clone_from(new);
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! Trains, scores and exports undertone's models, on candle.
+//!
+//! [`Run`] is the whole path from files to a model file. The networks and the text preparation are those of inference.
+
+mod atomic;
+mod backend;
+mod base;
+mod checkpoint;
+mod dataset;
+mod dev;
+pub mod eval;
+mod examples;
+pub mod export;
+mod hub;
+mod labels;
+mod learner;
+mod loss;
+pub mod metrics;
+mod optimizer;
+mod prepare;
+mod progress;
+pub mod recipe;
+mod run;
+mod schedule;
+mod variables;
+mod verbalizer;
+mod vocabulary;
+
+pub use backend::{Candle, Mode, Precision};
+pub use base::Base;
+pub use checkpoint::Checkpoint;
+pub use examples::{Answer, Example};
+pub use learner::Learner;
+pub use optimizer::Rates;
+pub use run::{Outcome, Run};
+pub use variables::{Tensors, Variables};

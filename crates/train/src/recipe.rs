@@ -1,0 +1,197 @@
+//! Recipes: everything that decides a training run. `docs/training.md` lists the keys.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use undertone::spec::Task;
+use undertone_nets::Quantized;
+
+/// A training run. The defaults suit a user's own file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Recipe {
+    /// A hub name, folder, model file or checkpoint. `None` is the built-in model.
+    pub base: Option<String>,
+    /// Decides the order of rows, dropout and new weights.
+    pub seed: u64,
+    /// Exactly this many epochs. With `None`, training stops early and keeps the best.
+    pub epochs: Option<usize>,
+    /// Rows a step.
+    pub batch_size: usize,
+    /// The encoder's peak learning rate.
+    pub learning_rate: f32,
+    /// The heads' peak learning rate.
+    pub head_learning_rate: f32,
+    /// The share of steps in which the rate rises. It then falls to zero in a straight line.
+    pub warmup: f32,
+    /// AdamW's weight decay.
+    pub weight_decay: f32,
+    /// Dropout before each residual.
+    pub dropout: f32,
+    /// Whether rare classes weigh more.
+    pub balance: bool,
+    /// The most tokens that one pass reads.
+    pub window: usize,
+    /// Bits a weight in the encoder's linear layers.
+    pub bits: usize,
+    /// The share of a set that is held out where it has no dev file.
+    pub dev_share: f64,
+    /// The most dev rows that are used of each set.
+    pub dev_rows: usize,
+    /// The share of Vietnamese rows that are read without their diacritics.
+    pub unaccented: f32,
+    /// Which pieces of a hub base are kept.
+    pub vocabulary: VocabularyRecipe,
+    /// Templates and label words. A task that is missing takes its classes from the data.
+    pub questions: BTreeMap<Task, QuestionRecipe>,
+    /// Other names by which each topic is asked.
+    pub topics: BTreeMap<String, Vec<String>>,
+    /// The mixture.
+    pub sets: Vec<SetRecipe>,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self {
+            base: None,
+            seed: 0,
+            epochs: None,
+            batch_size: 16,
+            learning_rate: 5e-5,
+            head_learning_rate: 1e-3,
+            warmup: 0.06,
+            weight_decay: 0.01,
+            dropout: 0.1,
+            balance: true,
+            window: 160,
+            bits: 7,
+            dev_share: 0.15,
+            dev_rows: 2000,
+            unaccented: 0.1,
+            vocabulary: VocabularyRecipe::default(),
+            questions: BTreeMap::new(),
+            topics: BTreeMap::new(),
+            sets: Vec::new(),
+        }
+    }
+}
+
+/// Which pieces of a hub base are kept, besides those of the training rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VocabularyRecipe {
+    /// Files of further text.
+    pub from: Vec<PathBuf>,
+    /// Unicode scripts, such as `Han`, whose pieces are all kept.
+    pub whole_scripts: Vec<String>,
+    /// Whether to derive the word lists that tell other Latin-script languages. That needs millions of words.
+    pub guard: bool,
+    /// Bits a value in the word embeddings.
+    pub bits: usize,
+}
+
+impl Default for VocabularyRecipe {
+    fn default() -> Self {
+        Self { from: Vec::new(), whole_scripts: Vec::new(), guard: false, bits: 8 }
+    }
+}
+
+/// A prompt and its verbalizer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct QuestionRecipe {
+    /// Text with `{}` for the aspect and `<mask>` for the answer.
+    pub template: String,
+    /// Each label's starting words. A label with none gets a random row.
+    pub words: BTreeMap<String, Vec<String>>,
+    /// Words to add to each label, from the neighbours of its starting words.
+    #[serde(default)]
+    pub grow: usize,
+}
+
+/// One set of the mixture.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SetRecipe {
+    /// Training files. With `join`, later files only add answers to the first one's rows with the same text.
+    pub train: Vec<PathBuf>,
+    /// Dev files. With none, a part of the training rows is held out.
+    pub dev: Vec<PathBuf>,
+    /// See `train`.
+    pub join: bool,
+    /// What the set teaches. With none, its fields decide.
+    pub tasks: Vec<Task>,
+    /// Passes over the set in each epoch.
+    pub share: f64,
+    /// How sure it is that an unmarked word is no term: 1 if all are marked, 0 to teach no finding of terms.
+    pub unmarked: f32,
+    /// Topics that none of its rows speaks of.
+    pub never: Vec<String>,
+    /// Labels to rename, as `old = "new"`.
+    pub map: BTreeMap<String, String>,
+    /// A table, and its column, whose labels replace the rows' own. Its `split` column names each row's file.
+    pub relabel: Option<(PathBuf, String)>,
+}
+
+impl Default for SetRecipe {
+    fn default() -> Self {
+        Self {
+            train: Vec::new(),
+            dev: Vec::new(),
+            join: false,
+            tasks: Vec::new(),
+            share: 1.0,
+            unmarked: 1.0,
+            never: Vec::new(),
+            map: BTreeMap::new(),
+            relabel: None,
+        }
+    }
+}
+
+impl Recipe {
+    /// Reads a TOML recipe. Its paths are relative to `data`, or to the recipe if they start with a dot.
+    pub fn read(path: &Path, data: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))?;
+        let mut recipe: Self =
+            toml::from_str(&text).with_context(|| format!("{} is not a valid recipe", path.display()))?;
+        let beside = path.parent().unwrap_or(Path::new(""));
+        for file in recipe.files_mut() {
+            *file = if file.starts_with(".") || file.starts_with("..") { beside } else { data }.join(&*file);
+        }
+        Ok(recipe)
+    }
+
+    /// Every data file that the recipe names.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        let sets = self.sets.iter_mut().flat_map(|set| {
+            set.train.iter_mut().chain(&mut set.dev).chain(set.relabel.as_mut().map(|table| &mut table.0))
+        });
+        sets.chain(&mut self.vocabulary.from)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        ensure!(
+            !self.sets.is_empty() && self.sets.iter().all(|set| !set.train.is_empty()),
+            "there is a set without a training file, or no set"
+        );
+        ensure!(
+            self.sets.iter().all(|set| set.share > 0.0 && set.share <= 1000.0),
+            "a set's share must be above 0 and at most 1000"
+        );
+        ensure!(
+            self.batch_size > 0 && self.epochs != Some(0) && self.dev_rows > 0,
+            "the batch size, epochs and dev rows must be at least 1"
+        );
+        ensure!(self.learning_rate >= 0.0 && self.head_learning_rate >= 0.0, "learning rates cannot be negative");
+        ensure!(
+            [self.dropout, self.warmup, self.dev_share as f32].iter().all(|x| (0.0..1.0).contains(x)),
+            "dropout, warmup and dev_share must be below 1"
+        );
+        ensure!(Quantized::LINEAR_BITS.contains(&self.bits), "bits must be 4 to 7, not {}", self.bits);
+        ensure!((2..=8).contains(&self.vocabulary.bits), "the vocabulary's bits must be 2 to 8");
+        Ok(())
+    }
+}

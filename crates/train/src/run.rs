@@ -1,0 +1,208 @@
+//! The training loop, with early stopping and checkpoints.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use undertone::Reader;
+use undertone_data::Options;
+
+use crate::backend::Candle;
+use crate::base::Base;
+use crate::checkpoint::{Checkpoint, State};
+use crate::dataset::{self, Set};
+use crate::dev::{DevLogits, DevSet};
+use crate::examples::{Builder, Example};
+use crate::learner::Learner;
+use crate::metrics::Scores;
+use crate::progress::Progress;
+use crate::recipe::Recipe;
+use crate::schedule::{self, Schedule};
+use crate::variables::Tensors;
+use crate::{atomic, export, prepare};
+
+/// Early stopping ends the run after this many epochs without a better dev loss.
+const PATIENCE: usize = 2;
+const CHECKPOINT_EVERY: Duration = Duration::from_secs(120);
+
+/// One training run.
+pub struct Run<'a> {
+    /// What to train.
+    pub recipe: Recipe,
+    /// How its files are read.
+    pub options: Options,
+    /// A folder of sets, whose dev and test texts are kept out of training.
+    pub data: Option<&'a Path>,
+    /// The model file to start from when the recipe names no base.
+    pub built_in: &'a [u8],
+    /// Where the training happens.
+    pub backend: Candle,
+    /// The model file to write. The checkpoint goes beside it.
+    pub output: &'a Path,
+    /// Whether to go on from the checkpoint.
+    pub resume: bool,
+}
+
+/// Dev scores by task and set.
+pub struct Outcome {
+    /// Of the file that was written.
+    pub exported: Vec<(String, Scores)>,
+    /// Of the float weights that it was rounded from.
+    pub float: Vec<(String, Scores)>,
+}
+
+impl Run<'_> {
+    /// Where the run keeps its checkpoint.
+    pub fn checkpoint_path(&self) -> PathBuf {
+        self.output.with_added_extension("checkpoint")
+    }
+
+    /// Trains, and writes the model file.
+    pub fn train(&self) -> Result<Outcome> {
+        let recipe = &self.recipe;
+        recipe.check()?;
+        atomic::check(self.output)?;
+        let sets = dataset::load(recipe, &self.options, self.data)?;
+        let (base, word_bits) = prepare::prepare(recipe, &sets, &self.options, self.built_in)?;
+        let reader = Reader::new(base.spec.clone())?;
+        let builder = Builder::new(&reader, recipe, &sets);
+        let mut checkpoint = self.start(base, word_bits, &sets, &builder)?;
+        let count = |rows: fn(&Set) -> usize| sets.iter().map(rows).sum::<usize>();
+        eprintln!(
+            "{} training rows, {} dev rows, {} pieces",
+            count(|set| set.train.len()),
+            count(|set| set.dev.len()),
+            reader.spec().encoder.vocab_size
+        );
+
+        let mut float = None;
+        if !checkpoint.state.finished {
+            // On one of the pool's threads, so that each parallel step starts without a hand-over.
+            float = rayon::scope(|_| self.fit(&mut checkpoint, &sets, &builder))?;
+        }
+        let float = match float {
+            Some(scores) => scores,
+            None => {
+                let learner = Learner::new(reader.spec(), checkpoint.chosen(), &Tensors::new(), &self.backend, 0)?;
+                score(&learner, &checkpoint.state)?.1
+            }
+        };
+        Ok(Outcome { exported: export::export(&checkpoint, None, self.output)?, float })
+    }
+
+    /// The checkpoint to go on from: the saved one, or a new one at step 0.
+    fn start(&self, base: Base, word_bits: usize, sets: &[Set], builder: &Builder) -> Result<Checkpoint> {
+        let (fingerprint, path) = (fingerprint(&self.recipe, &base, sets)?, self.checkpoint_path());
+        if self.resume && path.exists() {
+            let checkpoint = Checkpoint::read(&path)?;
+            let same = checkpoint.state.fingerprint == fingerprint;
+            ensure!(
+                same,
+                "{} is from a run with other rows, settings or base; drop --resume to start over",
+                path.display()
+            );
+            eprintln!("Resuming at step {}", checkpoint.state.step);
+            return Ok(checkpoint);
+        } else if self.resume {
+            eprintln!("There is no {} to resume from; starting at the beginning", path.display());
+        }
+        let dev = sets.iter().map(|set| DevSet {
+            name: set.name.clone(),
+            examples: set.dev.iter().map(|row| builder.example(set, row, None)).filter(Example::is_useful).collect(),
+        });
+        let bits = (self.recipe.bits, word_bits);
+        let state =
+            State { spec: base.spec, fingerprint, step: 0, finished: false, best: None, bits, dev: dev.collect() };
+        Ok(Checkpoint { state, weights: base.tensors, moments: Tensors::new(), best: Tensors::new() })
+    }
+
+    /// Runs the remaining steps. Returns the chosen weights' dev scores if this call computed them.
+    fn fit(
+        &self,
+        checkpoint: &mut Checkpoint,
+        sets: &[Set],
+        builder: &Builder,
+    ) -> Result<Option<Vec<(String, Scores)>>> {
+        let (recipe, path) = (&self.recipe, self.checkpoint_path());
+        let schedule = Schedule::new(recipe, sets);
+        let (weights, moments) = (std::mem::take(&mut checkpoint.weights), std::mem::take(&mut checkpoint.moments));
+        let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?;
+        let mut progress = Progress::new(checkpoint.state.step, schedule.steps());
+        let (mut saved, mut chosen) = (Instant::now(), None);
+        let save = |checkpoint: &mut Checkpoint, learner: &Learner| {
+            checkpoint.weights = learner.variables.tensors();
+            checkpoint.moments =
+                if checkpoint.state.finished { Tensors::new() } else { learner.optimizer.moments.clone() };
+            checkpoint.write(&path).map(|()| Instant::now())
+        };
+        while !checkpoint.state.finished {
+            let epoch = checkpoint.state.step / schedule.steps_an_epoch;
+            for rows in
+                schedule.epoch(epoch).chunks(recipe.batch_size).skip(checkpoint.state.step % schedule.steps_an_epoch)
+            {
+                if saved.elapsed() > CHECKPOINT_EVERY {
+                    saved = save(checkpoint, &learner)?;
+                }
+                let step = checkpoint.state.step;
+                let mut rng = schedule::rng(recipe.seed, [2, step, 0]);
+                let batch =
+                    rows.iter().map(|&(set, row)| builder.example(&sets[set], &sets[set].train[row], Some(&mut rng)));
+                let batch: Vec<_> = batch.filter(Example::is_useful).collect();
+                if !batch.is_empty() {
+                    let backend = self.backend.with_dropout(recipe.dropout, rng.u64(..));
+                    let loss = learner
+                        .step(&backend, &batch, step, schedule.rates(step))
+                        .with_context(|| stopped(step, &path))?;
+                    progress.step(step + 1, loss, batch.iter().map(|example| example.passage.rows()).sum());
+                }
+                checkpoint.state.step += 1;
+            }
+            let (loss, scores) =
+                score(&learner, &checkpoint.state).with_context(|| stopped(checkpoint.state.step, &path))?;
+            progress.epoch(epoch + 1, loss, &scores);
+            if recipe.epochs.is_some() {
+                chosen = Some(scores);
+            } else if checkpoint.state.best.is_none_or(|(_, best)| loss < best) {
+                let copies = learner
+                    .variables
+                    .trained()
+                    .map(|(name, variable)| Ok((name.into(), variable.as_detached_tensor().copy()?)));
+                (checkpoint.state.best, checkpoint.best, chosen) =
+                    (Some((epoch, loss)), copies.collect::<Result<_>>()?, Some(scores));
+            }
+            let stale = checkpoint.state.best.is_some_and(|(best, _)| epoch >= best + PATIENCE);
+            checkpoint.state.finished = stale || epoch + 1 == schedule.epochs;
+            saved = save(checkpoint, &learner)?;
+        }
+        Ok(chosen)
+    }
+}
+
+fn stopped(step: usize, checkpoint: &Path) -> String {
+    let kept =
+        if checkpoint.exists() { format!("; {} is left as it was", checkpoint.display()) } else { String::new() };
+    format!("training stopped at step {step}{kept}. If the numbers overflowed, try a lower learning rate")
+}
+
+/// The calibrated dev loss of the float weights, and their scores.
+fn score(learner: &Learner, state: &State) -> Result<(f32, Vec<(String, Scores)>)> {
+    let (logits, mut spec) = (DevLogits::new(&learner.model, &state.dev)?, state.spec.clone());
+    let loss = logits.calibrate(&mut spec);
+    ensure!(loss.is_finite(), "the dev loss is not a number");
+    Ok((loss, logits.scores(&spec)))
+}
+
+/// A hash of all that decides the weights. Where the files lie is left out.
+fn fingerprint(recipe: &Recipe, base: &Base, sets: &[Set]) -> Result<u32> {
+    let mut recipe = Recipe { base: None, ..recipe.clone() };
+    recipe.files_mut().for_each(|file| *file = PathBuf::new());
+    let mut hasher = crc32fast::Hasher::new();
+    hasher.update(&serde_json::to_vec(&(recipe, &base.spec))?);
+    for row in sets.iter().flat_map(|set| set.train.iter().chain(&set.dev)) {
+        hasher.update(format!("{:?}", (&row.text, &row.lang, &row.label, &row.aspects)).as_bytes());
+    }
+    for tensor in base.tensors.values().filter(|tensor| tensor.rank() == 1) {
+        hasher.update(bytemuck::cast_slice(&tensor.to_vec1::<f32>()?));
+    }
+    Ok(hasher.finalize())
+}

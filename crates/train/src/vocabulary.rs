@@ -1,0 +1,156 @@
+//! Cuts a base's vocabulary down to what its texts need, and derives the stand-ins and the language guard.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use anyhow::{Context, Result};
+use candle_core::{Device, Tensor};
+use undertone::text::{LanguageGuard, Markers, Scheme, Tokenizer, Vocabulary, is_han};
+use undertone_nets::Quantized;
+use unicode_script::{Script, UnicodeScript};
+
+use crate::base::{Base, WORD_BIAS};
+use crate::recipe::VocabularyRecipe;
+use crate::variables::WORDS;
+
+/// A script with less than this share of the letters is taken as noise, and its pieces are dropped.
+const SCRIPT_SHARE: f64 = 0.002;
+/// Words in the guard's lists.
+const NATIVE_WORDS: usize = 10_000;
+const FOREIGN_WORDS: usize = 40_000;
+
+/// How often the texts use each piece, word and script.
+#[derive(Default)]
+struct Usage {
+    pieces: HashMap<u32, usize>,
+    words: HashMap<String, usize>,
+    scripts: HashMap<Script, usize>,
+}
+
+impl Usage {
+    fn count<'a>(tokenizer: &Tokenizer, texts: impl Iterator<Item = &'a str>) -> Self {
+        let mut usage = Self::default();
+        for text in texts.map(|text| tokenizer.encode(text)) {
+            text.tokens.iter().for_each(|token| *usage.pieces.entry(token.id).or_default() += 1);
+            text.words.iter().for_each(|word| *usage.words.entry(text.text_of(word)).or_default() += 1);
+            text.chars
+                .iter()
+                .filter(|c| c.value.is_alphabetic())
+                .for_each(|c| *usage.scripts.entry(c.value.script()).or_default() += 1);
+        }
+        usage
+    }
+}
+
+/// Keeps the pieces that the texts use and every single character of their scripts, so that no word of those scripts
+/// is unreadable. The kept embeddings are rounded now, so that training adapts to what will ship.
+pub(crate) fn prune<'a>(
+    base: &mut Base,
+    texts: impl Iterator<Item = &'a str>,
+    recipe: &VocabularyRecipe,
+) -> Result<()> {
+    let full = Vocabulary { stand_ins: stand_ins(&base.spec.vocabulary), ..base.spec.vocabulary.clone() };
+    let tokenizer = Tokenizer::new(full)?;
+    let (full, usage) = (tokenizer.vocabulary(), Usage::count(&tokenizer, texts));
+    let letters: usize = usage.scripts.values().sum();
+    let in_use = |c: char| {
+        let common = !c.is_alphabetic() || c.is_ascii() || matches!(c.script(), Script::Common | Script::Inherited);
+        common || usage.scripts.get(&c.script()).is_some_and(|&count| count as f64 >= SCRIPT_SHARE * letters as f64)
+    };
+    let whole = |c: char| recipe.whole_scripts.iter().any(|name| name == c.script().full_name());
+    let keep = |id: &u32| {
+        let piece = &*full.pieces[*id as usize];
+        let text = piece.strip_prefix("##").unwrap_or(piece).trim_start_matches('▁');
+        let wanted = || text.chars().count() <= 1 || text.chars().all(whole);
+        let reachable = || tokenizer.encode(text).chars.iter().map(|c| c.value).eq(text.chars());
+        full.markers.all().contains(id)
+            || (text.chars().all(in_use) && (usage.pieces.contains_key(id) || (wanted() && reachable())))
+    };
+    let kept: Vec<u32> = (0..full.pieces.len() as u32).filter(keep).collect();
+    let [start, end, mask, unknown] = full.markers.all().map(|id| kept.partition_point(|&other| other < id) as u32);
+    base.spec.vocabulary = Vocabulary {
+        scheme: match &full.scheme {
+            Scheme::Unigram { scores } => Scheme::Unigram {
+                scores: kept.iter().map(|&id| (scores[id as usize] * 100.0).round() / 100.0).collect(),
+            },
+            other => other.clone(),
+        },
+        pieces: kept.iter().map(|&id| full.pieces[id as usize].clone()).collect(),
+        markers: Markers { start, end, mask, unknown },
+        stand_ins: full.stand_ins.clone(),
+        guard: if recipe.guard { guard(full, &usage) } else { LanguageGuard::default() },
+    };
+    base.spec.encoder.vocab_size = kept.len();
+    let kept = Tensor::new(kept, &Device::Cpu)?;
+    let words = base.tensors.get(WORDS).with_context(|| format!("the base has no {WORDS}"))?.index_select(&kept, 0)?;
+    let rounded = Quantized::table(&words.flatten_all()?.to_vec1()?, words.dim(1)?, recipe.bits).to_floats();
+    base.tensors.insert(WORDS.into(), Tensor::from_vec(rounded, words.shape(), &Device::Cpu)?);
+    if let Some(bias) = base.tensors.get_mut(WORD_BIAS) {
+        *bias = bias.index_select(&kept, 0)?;
+    }
+    Ok(())
+}
+
+/// Traditional Chinese characters as simplified ones, and emoji without a piece as their Unicode names.
+fn stand_ins(vocabulary: &Vocabulary) -> BTreeMap<char, String> {
+    let pieces: HashSet<&str> = vocabulary.pieces.iter().map(|piece| &**piece).collect();
+    let chinese = ('\u{4e00}'..='\u{9fff}').map(|c| (c, fast2s::convert(&c.to_string())));
+    let chinese = chinese.filter(|(c, simple)| !simple.starts_with(*c) && pieces.contains(simple.as_str()));
+    let emoji = emojis::iter().filter_map(|emoji| {
+        let mut chars = emoji.as_str().chars().filter(|&c| c != '\u{fe0f}');
+        let c = chars.next().filter(|c| chars.next().is_none() && !pieces.contains(c.to_string().as_str()))?;
+        Some((c, format!(" {} ", emoji.name().to_lowercase())))
+    });
+    chinese.chain(emoji).collect()
+}
+
+/// A multilingual base's scores say how common each word is across all its languages. A word that is far commoner
+/// there than in our texts belongs to other languages.
+fn guard(full: &Vocabulary, usage: &Usage) -> LanguageGuard {
+    let Scheme::Unigram { scores } = &full.scheme else { return LanguageGuard::default() };
+    let is_word = |word: &str| word.chars().count() >= 2 && word.chars().all(|c| c.is_alphabetic() && !is_han(c));
+    let mut everywhere: HashMap<String, f64> = HashMap::new();
+    for (piece, score) in full.pieces.iter().zip(scores) {
+        if let Some(word) =
+            piece.strip_prefix('▁').filter(|word| is_word(word) && word.chars().all(|c| c.script() == Script::Latin))
+        {
+            *everywhere.entry(word.to_lowercase()).or_default() += f64::from(*score).exp();
+        }
+    }
+    let total = usage.words.values().sum::<usize>() as f64;
+    let ours = |word: &str| usage.words.get(word).map_or(0.0, |&count| count as f64 / total);
+    let top = |mut words: Vec<(&String, f64)>, count: usize| {
+        words.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+        let mut words: Vec<Box<str>> = words.into_iter().take(count).map(|(word, _)| word.as_str().into()).collect();
+        words.sort();
+        words
+    };
+    let native =
+        usage.words.keys().filter(|word| is_word(word) && ours(word) > 1.5 * everywhere.get(*word).unwrap_or(&0.0));
+    let foreign = everywhere.iter().filter(|(word, share)| ours(word) < 0.1 * **share && ours(word) < 1e-5);
+    LanguageGuard {
+        native: top(native.map(|word| (word, ours(word))).collect(), NATIVE_WORDS),
+        foreign: top(foreign.map(|(word, share)| (word, *share)).collect(), FOREIGN_WORDS),
+    }
+}
+
+/// Makes sure that one of our own models can read the texts that it is to be trained on.
+pub(crate) fn admit<'a>(vocabulary: &mut Vocabulary, texts: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
+    let unreadable_share = |vocabulary: &Vocabulary| -> Result<f64> {
+        let tokenizer = Tokenizer::new(vocabulary.clone())?;
+        Ok(texts.clone().filter(|text| !tokenizer.can_read(&tokenizer.encode(text))).count() as f64
+            / texts.clone().count() as f64)
+    };
+    let usage = Usage::count(&Tokenizer::new(vocabulary.clone())?, texts.clone());
+    if unreadable_share(vocabulary)? > 0.05 {
+        vocabulary.guard = LanguageGuard::default();
+    }
+    vocabulary.guard.foreign.retain(|word| !usage.words.contains_key(&**word));
+    let share = unreadable_share(vocabulary)?;
+    anyhow::ensure!(
+        share < 0.2,
+        "{:.0}% of the rows are in a script that this model has no pieces for; start from a base that has them: \
+         --from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        share * 100.0
+    );
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! The hand-written backward passes against candle's own and against finite differences.
+
+mod common;
+
+use std::collections::BTreeMap;
+
+use candle_core::{Device, Tensor};
+use undertone_train::{Candle, Example, Learner, Mode, Precision, Rates, Tensors};
+
+use common::{batch, random_weights, tiny_spec};
+
+const FUSED: Mode = Mode::Fused(Precision::Float);
+
+fn values(tensor: &Tensor) -> Vec<f32> {
+    tensor.flatten_all().unwrap().to_vec1().unwrap()
+}
+
+fn length(values: impl Iterator<Item = f32>) -> f32 {
+    values.map(|value| value * value).sum::<f32>().sqrt()
+}
+
+/// The loss and each variable's gradient, under one fixed dropout mask.
+fn gradients(mode: Mode, weights: &Tensors, batch: &[Example]) -> (f32, BTreeMap<String, Vec<f32>>) {
+    let backend = Candle::new(Device::Cpu, mode);
+    let learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
+    let (loss, store) = learner.gradients(&backend.with_dropout(0.1, 7), batch).unwrap();
+    let gradient = |(name, _): (&str, &candle_core::Var)| {
+        (name.to_owned(), values(store.get(name).unwrap_or_else(|| panic!("{name} has no gradient"))))
+    };
+    (loss, learner.variables.trained().map(gradient).collect())
+}
+
+#[test]
+fn fused_gradients_are_the_composed_ones() {
+    for seed in 0..3 {
+        let (weights, batch) = (random_weights(seed), batch(seed, 5));
+        let (want_loss, want) = gradients(Mode::Composed, &weights, &batch);
+        for (mode, tolerance) in [(FUSED, 3e-4), (Mode::Fused(Precision::Fixed16), 3e-3)] {
+            let (loss, got) = gradients(mode, &weights, &batch);
+            assert!((loss - want_loss).abs() < tolerance * want_loss, "{mode:?}: {loss} is not {want_loss}");
+            for (name, want) in &want {
+                let error = length(got[name].iter().zip(want).map(|(a, b)| a - b));
+                assert!(error < tolerance * (length(want.iter().copied()) + 0.01), "{mode:?}, {name}: off by {error}");
+            }
+        }
+    }
+}
+
+#[test]
+fn fused_gradients_predict_the_change_in_loss() {
+    let (weights, batch) = (random_weights(3), batch(3, 3));
+    // A key's bias shifts all of a query's scores alike, so its true gradient is zero.
+    for (name, gradient) in gradients(FUSED, &weights, &batch).1.iter().filter(|(name, _)| !name.ends_with("key.bias"))
+    {
+        let (slope, step) = (length(gradient.iter().copied()), 0.02);
+        let loss_at = |distance: f32| {
+            let moved =
+                values(&weights[name]).into_iter().zip(gradient).map(|(w, g)| w + distance * g / slope).collect();
+            let mut weights = weights.clone();
+            weights.insert(name.clone(), Tensor::from_vec(moved, weights[name].shape(), &Device::Cpu).unwrap());
+            gradients(FUSED, &weights, &batch).0
+        };
+        let measured = (loss_at(step) - loss_at(-step)) / (2.0 * step);
+        assert!((measured - slope).abs() < 0.02 * slope + 2e-4, "{name}: the slope is {measured}, not {slope}");
+    }
+}
+
+#[test]
+fn every_variable_moves_but_the_word_embeddings() {
+    for mode in [Mode::Composed, FUSED] {
+        let (weights, backend) = (random_weights(4), Candle::new(Device::Cpu, mode));
+        let mut learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
+        learner.step(&backend, &batch(4, 4), 0, Rates { encoder: 0.01, heads: 0.01, decay: 0.0 }).unwrap();
+        for (name, now) in learner.variables.tensors().iter().filter(|(name, _)| !name.ends_with("key.bias")) {
+            assert_eq!(values(now) == values(&weights[name]), name.contains("word_embeddings"), "{mode:?}, {name}");
+        }
+    }
+}
+
+#[test]
+fn a_batch_in_parts_has_the_gradient_of_the_whole() {
+    let (weights, few) = (random_weights(5), batch(5, 4));
+    let backend = Candle::new(Device::Cpu, FUSED);
+    let learner = Learner::new(&tiny_spec(), weights, &Tensors::new(), &backend, 0).unwrap();
+    let many: Vec<_> = few.iter().cycle().take(400).cloned().collect();
+    let [want, got] = [&few, &many].map(|batch| learner.gradients(&backend, batch).unwrap().1);
+    for (name, _) in learner.variables.trained() {
+        let [want, got] = [&want, &got].map(|store| values(&store[name]));
+        assert!(
+            length(got.iter().zip(&want).map(|(a, b)| a - b)) < 1e-3 * (length(want.iter().copied()) + 0.01),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_loss_that_is_no_number_changes_nothing() {
+    for mode in [FUSED, Mode::Fused(Precision::Fixed16)] {
+        let (mut weights, backend) = (random_weights(6), Candle::new(Device::Cpu, mode));
+        weights.insert("encoder.layer.0.output.dense.bias".into(), Tensor::full(f32::NAN, 32, &Device::Cpu).unwrap());
+        let mut learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
+        let error =
+            learner.step(&backend, &batch(6, 2), 0, Rates { encoder: 0.01, heads: 0.01, decay: 0.0 }).unwrap_err();
+        assert!(error.to_string().contains("not a number"), "{error}");
+        let name = "verbalizer.words.weight";
+        assert_eq!(values(&learner.variables.tensors()[name]), values(&weights[name]));
+    }
+}
