@@ -1,6 +1,6 @@
 import { aborted } from "./errors.js";
-import { costOf, type EnginePost, isFailure } from "./posts.js";
-import type { Chunk } from "./runner.js";
+import { costOf, isFailure } from "./posts.js";
+import type { Chunk, EnginePost } from "./runner.js";
 import type { CallOptions, Failure } from "./types.js";
 
 /** Enough rows to fill the kernels, and short enough that progress, an abort or another call need not wait long. */
@@ -38,7 +38,7 @@ export class Job {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    for (const post of posts) if (!isFailure(post)) this.remaining += costOf(post);
+    for (const post of posts) if (!isFailure(post)) this.remaining += this.#cost(post);
   }
 
   /** Settles at once if the call is aborted already, or has nothing for the engine. */
@@ -58,10 +58,10 @@ export class Job {
     const part: Part = { chunk: { ...this.task, posts: [] }, indices: [], cost: 0 };
     for (let post; (post = this.posts[this.#next]); this.#next++) {
       if (isFailure(post)) continue;
-      if (part.cost > 0 && part.cost + costOf(post) > CHUNK_COST) break;
+      if (part.cost > 0 && part.cost + this.#cost(post) > CHUNK_COST) break;
       part.chunk.posts.push(post);
       part.indices.push(this.#next);
-      part.cost += costOf(post);
+      part.cost += this.#cost(post);
     }
     this.remaining -= part.cost;
     return part;
@@ -85,6 +85,10 @@ export class Job {
 
   fail(error: unknown) {
     if (this.#settle()) this.#reject(error);
+  }
+
+  #cost(post: EnginePost): number {
+    return costOf(post, this.task.options);
   }
 
   readonly #abort = () => {

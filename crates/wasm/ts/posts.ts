@@ -1,11 +1,7 @@
 // Turns what callers pass into plain data that can cross to a worker. The engine checks limits and spans.
 
+import type { Chunk, EnginePost } from "./runner.js";
 import type { AspectQuery, ErrorCode, Failure } from "./types.js";
-
-export interface EnginePost {
-  text: string;
-  aspects?: AspectQuery[];
-}
 
 export function readPost(post: unknown, verb: string): EnginePost | Failure {
   if (typeof post === "string") return { text: post };
@@ -25,8 +21,10 @@ export function isFailure(value: unknown): value is Failure {
 }
 
 /** A measure of the work in a post, in characters. Each prompt counts like a short text. */
-export function costOf({ text, aspects }: EnginePost): number {
-  return text.length + 32 * (1 + (aspects?.length ?? 0));
+export function costOf({ text, aspects }: EnginePost, { sentences, explain }: Chunk["options"]): number {
+  // Explaining reads a sentence again for each of its words.
+  const passes = explain ? 16 : sentences ? 2 : 1;
+  return passes * (text.length + 32 * (1 + (aspects?.length ?? 0)));
 }
 
 function readAspect(aspect: unknown): AspectQuery | undefined {

@@ -1,9 +1,13 @@
 import type { Bytes } from "./download.js";
-import type { EnginePost } from "./posts.js";
-import type { Model } from "./types.js";
+import type { AspectQuery, Model } from "./types.js";
 import type { Wasm } from "./wasm.js";
 
 export type ModelInfo = Pick<Model, "labels" | "tasks" | "languages">;
+
+export interface EnginePost {
+  text: string;
+  aspects?: AspectQuery[];
+}
 
 /** Posts that the engine packs and runs together. */
 export interface Chunk {
