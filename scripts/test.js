@@ -8,13 +8,22 @@ import { cargo } from "./lib/rust.js";
 import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
 import { testKernels } from "./lib/wasm.js";
 
+/** One file at a time, since each uses several cores. The timeout turns a hang into a failure. */
+const NODE_TEST = ["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-timeout=900000"];
+
 let built;
 
 async function endToEnd(name) {
   await (built ??= buildAll());
   const folder = inRoot("tests", name);
   const files = readdirSync(folder).filter((file) => file.endsWith(".test.js"));
-  node(["--test", "--test-reporter=spec", "--test-concurrency=1", ...files.map((file) => path.join(folder, file))]);
+  node([...NODE_TEST, ...files.map((file) => path.join(folder, file))]);
+}
+
+async function withChromium(stage) {
+  // Imported only now, since it needs the packages.
+  (await import("./lib/chromium.js")).installChromium();
+  await stage();
 }
 
 const stages = {
@@ -28,12 +37,9 @@ const stages = {
   },
   clippy: () => cargo(["clippy", "--workspace", "--all-targets", "--release", "--", "-D", "warnings"]),
   rust: () => cargo(["test", "--workspace", "--release"]),
-  kernels: testKernels,
+  kernels: () => withChromium(testKernels),
   node: () => endToEnd("node"),
-  async browser() {
-    (await import("./lib/chromium.js")).installChromium();
-    await endToEnd("browser");
-  },
+  browser: () => withChromium(() => endToEnd("browser")),
   labels: () => endToEnd("labels"),
 };
 

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cargo, WASM_TARGET, wasmToolchain } from "./rust.js";
-import { executable, inRoot, output, run, tool } from "./shell.js";
+import { executable, inRoot, run, tool } from "./shell.js";
 
 const FEATURES = { relaxed: "+simd128,+relaxed-simd", plain: "+simd128" };
 export const BUILDS = Object.keys(FEATURES);
@@ -14,9 +14,9 @@ export const hashOf = (contents) => createHash("sha256").update(contents).digest
 /** Each build has its own folder, since a change of flags rebuilds everything. */
 const targetDir = (build) => inRoot("target", `wasm-${build}`);
 
-function cargoForWasm(build, args, env = {}) {
+function cargoForWasm(build, args) {
   run("cargo", [...args, "--target", WASM_TARGET, "--target-dir", targetDir(build)], {
-    env: { ...wasmToolchain(), RUSTFLAGS: `-Ctarget-feature=${FEATURES[build]}`, ...env },
+    env: { ...wasmToolchain(), RUSTFLAGS: `-Ctarget-feature=${FEATURES[build]}` },
   });
 }
 
@@ -47,12 +47,10 @@ export function buildWasm(build) {
   return { wasm, bindings };
 }
 
-/** Runs the kernels' tests, compiled to wasm, in Node. */
+/** Runs the kernels' tests, compiled to wasm, in Chromium. */
 export function testKernels() {
-  const runner = buildTool("undertone-test-runner", "--features", "test-runner");
-  // Node 20 has relaxed SIMD only behind this flag, which later versions do not know.
-  const flag = "--experimental-wasm-relaxed-simd";
-  const flags = output(process.execPath, [flag, "--eval", ""]) === undefined ? "" : flag;
-  const env = { CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER: runner, NODE_ARGS: flags };
-  for (const build of BUILDS) cargoForWasm(build, ["test", "--package", "undertone-cpu", "--release", "--tests"], env);
+  const server = buildTool("undertone-test-runner", "--features", "test-runner");
+  const runner = JSON.stringify([process.execPath, inRoot("scripts/run-in-chromium.js"), server]);
+  const test = ["test", "--package", "undertone-cpu", "--release", "--tests"];
+  for (const build of BUILDS) cargoForWasm(build, [...test, "--config", `target.${WASM_TARGET}.runner=${runner}`]);
 }

@@ -1,4 +1,4 @@
-//! Cargo's runner for tests that are compiled to wasm.
+//! Serves tests that are compiled to wasm to a browser. `scripts/run-in-chromium.js` starts it.
 
 fn main() -> anyhow::Result<()> {
     wasm_bindgen_cli::wasm_bindgen_test_runner::run_cli_with_args(std::env::args_os())
