@@ -1,0 +1,62 @@
+// What takes a process of its own to see.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { output } from "../../scripts/lib/shell.js";
+import { watchMemories } from "../support/patches.js";
+
+/** Runs a function's source in a new process, and returns its result. Fails if the process does not end by itself. */
+function inProcess(body, prelude = "") {
+  const source = `${prelude}; console.log(JSON.stringify(await (${body})(await import("undertone"))));`;
+  const printed = output(process.execPath, ["--expose-gc", "--input-type=module", "--eval", source], {
+    stdio: ["ignore", "pipe", "inherit"],
+    timeout: 600_000,
+  });
+  assert.ok(printed, "the process failed or did not end");
+  return JSON.parse(printed);
+}
+
+const answerWithoutDisposing = async ({ load }) => (await (await load()).sentiment("")).label;
+
+test("a pending call keeps the process alive, and an idle model does not", () => {
+  assert.equal(inProcess(answerWithoutDisposing), "unknown");
+});
+
+test("the first releases of Node 20, without getBuiltinModule, work too", () => {
+  assert.equal(inProcess(answerWithoutDisposing, "delete process.getBuiltinModule"), "unknown");
+});
+
+test("memory stays flat over 50 loads", () => {
+  const [early, late] = inProcess(async ({ load }) => {
+    const sizes = [];
+    // Kept, as a careless caller would.
+    globalThis.disposed = [];
+    for (let cycle = 1; cycle <= 50; cycle++) {
+      const model = await load({ workers: cycle % 2 });
+      await model.sentiment("Good.");
+      model.dispose();
+      globalThis.disposed.push(model);
+      globalThis.gc();
+      sizes.push(process.memoryUsage.rss());
+    }
+    return [Math.max(...sizes.slice(0, 10)), Math.min(...sizes.slice(-10))];
+  });
+  assert.ok(late - early < 100e6, `${early} bytes grew to ${late}`);
+});
+
+test("memory stays flat over 10,000 calls", () => {
+  const [early, late] = inProcess(async ({ load }) => {
+    const model = await load({ workers: 0 });
+    const sizes = [];
+    for (let call = 1; call <= 10_000; call++) {
+      // Most calls skip the network, to keep the test short; they cross the same bindings.
+      await model.sentiment(call % 10 === 0 ? `Good ${call % 7}.` : " ".repeat(200));
+      if (call % 5000 !== 0) continue;
+      globalThis.gc();
+      sizes.push({ wasm: globalThis.memories[0].deref().buffer.byteLength, heap: process.memoryUsage().heapUsed });
+    }
+    return sizes;
+  }, `(${watchMemories})()`);
+  assert.equal(late.wasm, early.wasm);
+  assert.ok(late.heap - early.heap < 1e6, `${early.heap} bytes grew to ${late.heap}`);
+});

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { after } from "node:test";
+import { chromium } from "playwright-core";
+import { launchOptions } from "../../scripts/lib/chromium.js";
+import { serve } from "../../scripts/lib/server.js";
+
+const browser = await chromium.launch(launchOptions());
+after(() => browser.close());
+
+/** A server of its own for this test. */
+export async function startHost(t, headers) {
+  const host = await serve(headers);
+  t.after(() => host.close());
+  return host;
+}
+
+/** A page with empty caches. The test fails if it throws an uncaught error. */
+export async function newPage(t) {
+  const context = await browser.newContext();
+  const page = await context.newPage();
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(error.message));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(errors, []);
+  });
+  return page;
+}
+
+/** Opens an empty page, and imports the package there as `undertone`, without a bundler. */
+export async function visit(page, host, packageHost = host) {
+  await page.goto(host.origin);
+  await page.evaluate(async (url) => (globalThis.undertone = await import(url)), `${packageHost.origin}/dist/index.js`);
+}
+
+export async function setUp(t, headers) {
+  const [host, page] = await Promise.all([startHost(t, headers), newPage(t)]);
+  await visit(page, host);
+  return { host, page };
+}
+
+/** Loads, judges one text and disposes. Returns the result, or the error's `code` and `message`. */
+export function firstAnswer(page, options = {}) {
+  return page.evaluate(async (options) => {
+    try {
+      const model = await globalThis.undertone.load(options);
+      const result = await model.sentiment("A fine day out.");
+      model.dispose();
+      return result;
+    } catch ({ code, message }) {
+      return { code, message };
+    }
+  }, options);
+}
+
+export const countRequests = (host, ending) => host.requests.filter(({ path }) => path.endsWith(ending)).length;
+
+/** Changes the replies for the files whose path matches. */
+export function rewrite(host, pattern, change) {
+  host.rewrite = (url, reply) => (pattern.test(url.pathname) ? change(reply) : undefined);
+}
