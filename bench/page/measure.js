@@ -1,0 +1,49 @@
+// The measurements that run in the page.
+
+import { contenders } from "./contenders.js";
+
+/** Short enough that a slow spell of the machine falls on all contenders; long enough to keep CPU caches warm. */
+const TURN = 10;
+
+/** Milliseconds for each text, one call each: `{ [kind]: { [contender]: times } }`. The first texts only warm up. */
+export async function race({ names, texts, warmUp }) {
+  const judges = {};
+  for (const name of names) judges[name] = await contenders[name]();
+  const times = {};
+  for (const [kind, all] of Object.entries(texts)) {
+    times[kind] = Object.fromEntries(names.map((name) => [name, []]));
+    for (let first = 0; first < all.length; first += TURN) {
+      const order = names.map((_, index) => names[(index + first / TURN) % names.length]);
+      for (const name of order) {
+        for (const text of all.slice(first, first + TURN))
+          times[kind][name].push(await timed(() => judges[name](text)));
+      }
+    }
+    for (const name of names) times[kind][name].splice(0, warmUp);
+  }
+  return times;
+}
+
+/** Milliseconds from before the library is imported to its first answer. */
+export function firstAnswer({ name, text }) {
+  return timed(async () => (await contenders[name]())(text));
+}
+
+/** Bytes of wasm memory after loading, and after each workload. The engine runs here, as it would in a worker. */
+export async function memory(workloads) {
+  (await import("/tests/support/patches.js")).watchMemories();
+  const sentiment = await contenders.undertone({ workers: 0 });
+  const size = () => globalThis.memories[0].deref().buffer.byteLength;
+  const sizes = { loading: size() };
+  for (const [name, posts] of Object.entries(workloads)) {
+    await sentiment(posts);
+    sizes[name] = size();
+  }
+  return sizes;
+}
+
+async function timed(action) {
+  const began = performance.now();
+  await action();
+  return performance.now() - began;
+}

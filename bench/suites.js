@@ -1,0 +1,102 @@
+// What is measured, and against which targets. `measure(NAME, input)` runs `page/measure.js` in a new page.
+
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { inRoot } from "../scripts/lib/shell.js";
+import { prepareMiniLm, preparePeers } from "./models.js";
+import { against, median, megabytes, printTable } from "./report.js";
+import { readTexts } from "./texts.js";
+
+const TRANSFORMERS = "transformers.js DistilBERT";
+
+/** `targets` holds, for each of our contenders, the least ratio to the peer by kind of text. */
+async function speed({ measure, data, quick }, peer, targets) {
+  const warmUp = quick ? 2 : 20;
+  const counts = quick ? { sentences: 8, paragraphs: 4 } : { sentences: 300, paragraphs: 100 };
+  const texts = Object.fromEntries(
+    Object.entries(counts).map(([kind, n]) => [kind, readTexts(data, kind, warmUp + n)]),
+  );
+  const names = [...Object.keys(targets), peer];
+  const times = await measure("race", { names, texts, warmUp });
+
+  const rows = Object.keys(texts).flatMap((kind) =>
+    names.map((name) => {
+      const ratio = median(times[kind][peer]) / median(times[kind][name]);
+      const target = targets[name]?.[kind];
+      return {
+        texts: `${counts[kind]} ${kind}`,
+        contender: name,
+        "median ms": median(times[kind][name]).toFixed(1),
+        speed: `${ratio.toFixed(2)}x`,
+        target: target ? against(`${target}x`, ratio >= target) : "",
+      };
+    }),
+  );
+  printTable(`One text a call, against ${peer}`, rows);
+}
+
+/** The first visit downloads; the later ones find everything cached. */
+async function start({ measure, host, data, quick }) {
+  const texts = readTexts(data, "sentences", quick ? 2 : 8);
+  const contenders = ["undertone", TRANSFORMERS].map((name) => ({ name, times: [] }));
+  for (const [visit, text] of texts.entries()) {
+    for (const contender of contenders) {
+      host.requests.length = 0;
+      const time = await measure("firstAnswer", { name: contender.name, text });
+      if (visit === 0) contender.bytes = gzippedSize(host.requests);
+      else contender.times.push(time);
+    }
+  }
+  const [ours, peer] = contenders.map(({ times }) => median(times));
+  const rows = contenders.map(({ name, bytes, times }) => ({
+    contender: name,
+    "gzipped MB": megabytes(bytes),
+    "size target": name === TRANSFORMERS ? "" : against("26 MB", bytes <= 26e6),
+    "median ms from cache": median(times).toFixed(0),
+    "time target": name === TRANSFORMERS ? "" : against("500 ms and the peer", ours <= 500 && ours < peer),
+  }));
+  printTable("Before the first answer", rows);
+}
+
+function gzippedSize(requests) {
+  const served = requests.filter(
+    ({ path, status }) => status === 200 && path !== "/" && !path.startsWith("/bench/page/"),
+  );
+  const files = new Set(served.map(({ path }) => inRoot(`.${path}`)));
+  return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
+}
+
+async function memory({ measure, data, quick }) {
+  const paragraphs = readTexts(data, "paragraphs", quick ? 5 : 100);
+  const sizes = await measure("memory", {
+    [`a batch of ${paragraphs.length} paragraphs`]: paragraphs,
+    "the same as one text": paragraphs.join("\n"),
+  });
+  const rows = Object.entries(sizes).map(([after, size]) => ({
+    after,
+    MB: megabytes(size),
+    target: against("100 MB", size <= 100e6),
+  }));
+  printTable("Wasm memory of one worker", rows);
+}
+
+const both = (ratio) => ({ sentences: ratio, paragraphs: ratio });
+
+/** In the order in which they run: `start` is first, while the browser's caches are empty. */
+export const suites = {
+  start: { prepare: [preparePeers], run: start },
+  minilm: {
+    prepare: [preparePeers, prepareMiniLm],
+    run: (context) =>
+      speed(context, "onnxruntime-web MiniLM", {
+        "undertone MiniLM, relaxed SIMD": both(2),
+        "undertone MiniLM, plain SIMD": both(1.3),
+      }),
+  },
+  shipped: {
+    prepare: [preparePeers],
+    run: (context) =>
+      speed(context, TRANSFORMERS, { undertone: { sentences: 3.5, paragraphs: 3 }, "undertone, plain SIMD": {} }),
+  },
+  memory: { prepare: [], run: memory },
+};

@@ -1,0 +1,21 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { readRows } from "../scripts/lib/rows.js";
+import { ScriptError } from "../scripts/lib/shell.js";
+
+/** Real English texts: sentences from film reviews, and hotel reviews of about 100 tokens. */
+const KINDS = {
+  sentences: { file: "sst2/test.jsonl", shortest: 20, longest: 300 },
+  paragraphs: { file: "datafiniti-hotel/train.jsonl", shortest: 350, longest: 700 },
+};
+
+/** `count` distinct texts of a kind. */
+export function readTexts(data, kind, count) {
+  const { file, shortest, longest } = KINDS[kind];
+  const source = path.resolve(data, file);
+  if (!existsSync(source)) throw new ScriptError(`${source} is missing. Name the data folder with --data DIR.`);
+  const all = new Set(readRows(source).map(({ text }) => text));
+  const texts = [...all].filter(({ length }) => length >= shortest && length <= longest);
+  if (texts.length < count) throw new ScriptError(`${source} has ${texts.length} ${kind}; ${count} are needed.`);
+  return texts.slice(0, count);
+}
