@@ -39,6 +39,20 @@ impl Passage {
     pub fn rows(&self) -> usize {
         self.pieces.len() + self.prompts.iter().map(|prompt| prompt.pieces.len()).sum::<usize>()
     }
+
+    /// Passages of at most `rows` that together ask the same, each with at least one prompt if there is any.
+    pub fn parts(&self, rows: usize) -> impl Iterator<Item = Self> {
+        let mut parts = vec![Self { pieces: self.pieces.clone(), prompts: Vec::new(), find_terms: self.find_terms }];
+        for prompt in &self.prompts {
+            match parts.last_mut() {
+                Some(part) if part.prompts.is_empty() || part.rows() + prompt.pieces.len() <= rows => {
+                    part.prompts.push(prompt.clone())
+                }
+                _ => parts.push(Self { pieces: self.pieces.clone(), prompts: vec![prompt.clone()], find_terms: false }),
+            }
+        }
+        parts.into_iter()
+    }
 }
 
 /// The rows of one pass, and which of them each head reads.

@@ -166,4 +166,11 @@ pub struct PassageLogits {
 impl PassageLogits {
     /// Tags that a token can take.
     pub const TAGS: usize = 3;
+
+    /// Adds the outputs of the passage's next [part](Passage::parts).
+    pub fn extend(&mut self, part: Self) {
+        self.words.extend(part.words);
+        self.tags.extend(part.tags);
+        self.opinions.extend(part.opinions);
+    }
 }

@@ -5,8 +5,11 @@
 mod backend;
 mod batch;
 mod bert;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod core;
 mod quantized;
+#[cfg(feature = "conformance")]
 pub mod reference;
 
 pub use crate::core::{Core, CoreConfig, Logits, Outputs, PassageLogits};

@@ -6,12 +6,15 @@ use js_sys::Array;
 use serde::Serialize;
 use undertone::{Code, Error, Model, Options, Post, Units};
 use undertone_cpu::Cpu;
+use undertone_gpu::Gpu;
+use undertone_nets::Backend;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
 export interface EngineInfo { labels: string[]; tasks: string[]; languages: string[] }
 export interface EnginePost { text: string; aspects?: (string | { term?: string; start: number; end: number })[] }
+export interface GpuStats { dispatches: number; submits: number; buffers: number }
 export interface EngineOptions { sentences?: boolean; explain?: boolean }
 "#;
 
@@ -40,24 +43,46 @@ fn merge<T: Serialize>(errors: Vec<Option<Error>>, answers: Vec<Result<T, Error>
     )
 }
 
+enum Loaded {
+    Cpu(Model<Cpu>),
+    Gpu(Model<Gpu>),
+}
+
 /// A loaded model. Its errors are thrown as `{ code, message }`.
 #[wasm_bindgen]
 pub struct Engine {
-    model: Rc<Model<Cpu>>,
+    model: Rc<Loaded>,
 }
 
 #[wasm_bindgen]
 impl Engine {
-    /// Opens a model file.
+    /// Opens a model file on the CPU.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Result<Engine, JsValue> {
-        Ok(Self { model: Rc::new(Model::open(bytes, Cpu::default()).map_err(to_js)?) })
+        Ok(Self { model: Rc::new(Loaded::Cpu(Model::open(bytes, Cpu::default()).map_err(to_js)?)) })
+    }
+
+    /// Opens a model file on WebGPU. Freeing the engine frees the GPU's memory.
+    #[wasm_bindgen(js_name = onGpu)]
+    pub async fn on_gpu(bytes: Vec<u8>) -> Result<Engine, JsValue> {
+        let gpu = Gpu::new().await.map_err(|cause| to_js(Error::new(Code::BackendUnavailable, cause.to_string())))?;
+        Ok(Self { model: Rc::new(Loaded::Gpu(Model::open(&bytes, gpu).map_err(to_js)?)) })
+    }
+
+    /// What the GPU has been asked to do so far; null on the CPU.
+    #[wasm_bindgen(js_name = gpuStats, unchecked_return_type = "GpuStats | null")]
+    pub fn gpu_stats(&self) -> JsValue {
+        let Loaded::Gpu(model) = &*self.model else { return JsValue::NULL };
+        to_js(model.backend().stats())
     }
 
     /// What the model can do.
     #[wasm_bindgen(unchecked_return_type = "EngineInfo")]
     pub fn info(&self) -> JsValue {
-        to_js(self.model.info())
+        to_js(match &*self.model {
+            Loaded::Cpu(model) => model.info(),
+            Loaded::Gpu(model) => model.info(),
+        })
     }
 
     /// Answers a verb for each post, or gives `{ error }` in its place. Offsets count UTF-16 units.
@@ -69,13 +94,17 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
     ) -> js_sys::Promise {
         let model = Rc::clone(&self.model);
-        wasm_bindgen_futures::future_to_promise(
-            async move { answer(&model, &verb, posts, options).await.map_err(to_js) },
-        )
+        wasm_bindgen_futures::future_to_promise(async move {
+            match &*model {
+                Loaded::Cpu(model) => answer(model, &verb, posts, options).await,
+                Loaded::Gpu(model) => answer(model, &verb, posts, options).await,
+            }
+            .map_err(to_js)
+        })
     }
 }
 
-async fn answer(model: &Model<Cpu>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
+async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
     model.require(verb)?;
     let options = Options { units: Units::Utf16, ..from_js(options)? };
     let mut valid: Vec<Post> = Vec::new();

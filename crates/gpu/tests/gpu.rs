@@ -1,0 +1,100 @@
+//! The GPU backend on whatever adapter there is; a software one will do. In CI, having none is a failure.
+
+use pollster::block_on;
+use undertone::{AspectQuery, Code, Model, Options, Post, Verdict};
+use undertone_gpu::Gpu;
+use undertone_nets::conformance::Check;
+use undertone_nets::reference::Reference;
+
+const CORE: &[u8] = include_bytes!("../../../models/core.safetensors");
+const TINY: &[u8] = include_bytes!("../../../tests/fixtures/format-1.safetensors");
+
+fn with_gpu(test: impl FnOnce(Gpu)) {
+    match block_on(Gpu::new()) {
+        Ok(gpu) => test(gpu),
+        Err(error) if std::env::var_os("CI").is_some() => panic!("{error}"),
+        Err(error) => eprintln!("skipped: {error}"),
+    }
+}
+
+fn post(text: &str) -> Post {
+    Post { text: text.into(), aspects: None }
+}
+
+fn assert_close(got: &Verdict, want: &Verdict) {
+    assert_eq!(got.label, want.label);
+    for (got, want) in got.probabilities.iter().flatten().zip(want.probabilities.iter().flatten()) {
+        assert!((got.1 - want.1).abs() < 1e-3, "{got:?} is not {want:?}");
+    }
+}
+
+#[test]
+fn every_operation_matches_the_reference() {
+    with_gpu(|gpu| Check { backend: &gpu, rows: &|values, width| gpu.rows(values, width).unwrap() }.all().unwrap());
+}
+
+#[test]
+fn the_shipped_model_matches_a_float_run_of_its_weights() {
+    with_gpu(|gpu| {
+        let (model, float) = (Model::open(CORE, gpu.clone()).unwrap(), Model::open(CORE, Reference).unwrap());
+        let mut posts =
+            ["The soup was fine, the bread stale.", "屏幕还行，电池一般", "Giao hơi chậm nhưng áo đẹp"].map(post);
+        let got = block_on(model.sentiment(&posts, Options::default())).unwrap();
+        assert_eq!(gpu.stats().submits, 1);
+        for (got, want) in got.into_iter().zip(block_on(float.sentiment(&posts, Options::default())).unwrap()) {
+            assert_close(&got.unwrap().verdict, &want.unwrap().verdict);
+        }
+
+        posts[1].aspects = Some(["价格", "电池"].map(|name| AspectQuery::Name(name.into())).into());
+        let got = block_on(model.aspects(&posts, Options::default())).unwrap();
+        assert_eq!(gpu.stats().submits, 3, "one submit to find terms, and one to judge them");
+        for (got, want) in got.into_iter().zip(block_on(float.aspects(&posts, Options::default())).unwrap()) {
+            let (got, want) = (got.unwrap().aspects, want.unwrap().aspects);
+            assert!(!got.is_empty() && got.len() == want.len());
+            for (got, want) in got.iter().zip(&want) {
+                assert_eq!((&got.term, &got.opinions), (&want.term, &want.opinions));
+                assert_close(&got.verdict, &want.verdict);
+            }
+        }
+    });
+}
+
+#[test]
+fn buffers_do_not_grow_over_200_calls() {
+    with_gpu(|gpu| {
+        let model = Model::open(TINY, gpu.clone()).unwrap();
+        let call = |index: usize| {
+            block_on(model.sentiment(&[post(&"good bad ".repeat(1 + index % 10 * 40))], Options::default())).unwrap()
+        };
+        let first: Vec<_> = (0..10).map(call).collect();
+        let buffers = gpu.stats().buffers;
+        (0..200).for_each(|index| assert_eq!(call(index), first[index % 10]));
+        assert_eq!(gpu.stats().buffers, buffers);
+    });
+}
+
+#[test]
+fn threads_that_share_a_gpu_get_their_own_answers() {
+    with_gpu(|gpu| {
+        let model = Model::open(TINY, gpu).unwrap();
+        let call = |length: usize| {
+            block_on(model.sentiment(&[post(&"good bad ".repeat(length))], Options::default())).unwrap()
+        };
+        std::thread::scope(|scope| {
+            for (length, want) in [1, 9, 30].map(|length| (length, call(length))) {
+                scope.spawn(move || (0..20).for_each(|_| assert_eq!(call(length), want)));
+            }
+        });
+    });
+}
+
+#[test]
+fn a_lost_device_is_a_named_error() {
+    with_gpu(|gpu| {
+        let model = Model::open(TINY, gpu.clone()).unwrap();
+        let call = || block_on(model.sentiment(&[post("good")], Options::default()));
+        assert!(call().is_ok());
+        gpu.destroy();
+        (0..2).for_each(|_| assert_eq!(call().unwrap_err().code, Code::BackendFailed));
+    });
+}
