@@ -108,6 +108,12 @@ pub enum Format {
     Csv,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum BackendName {
+    Cpu,
+    Gpu,
+}
+
 #[derive(Args)]
 pub struct Input {
     /// JSON Lines, CSV, TSV, XLSX or plain lines; - for standard input
@@ -121,6 +127,9 @@ pub struct Input {
     /// A model file [default: the built-in model]
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// Where the model runs
+    #[arg(long, default_value = "cpu")]
+    pub backend: BackendName,
     /// [default: table on a terminal, else jsonl]
     #[arg(long)]
     pub format: Option<Format>,

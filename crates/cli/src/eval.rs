@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use undertone::Model;
+use undertone_cpu::Cpu;
 use undertone_train::eval::Answers;
 use undertone_train::{Candle, Checkpoint, Variables};
 
@@ -23,7 +24,12 @@ pub fn run(args: &Eval) -> Result<()> {
             let mut weights = Variables::new(base.tensors, backend.device(), 0);
             Answers::new(&Model::new(base.spec, weights.untracked(), backend)?, &rows, &tasks, &map)
         }
-        _ => Answers::new(&open_model(path.filter(|path| *path != Path::new("built-in")))?, &rows, &tasks, &map),
+        _ => Answers::new(
+            &open_model(path.filter(|path| *path != Path::new("built-in")), Cpu::default())?,
+            &rows,
+            &tasks,
+            &map,
+        ),
     };
     let answers = answer(args.model.as_deref())?;
     let baseline = args

@@ -7,8 +7,10 @@ use serde::Serialize;
 use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sentiment};
 use undertone_cpu::Cpu;
 use undertone_data::{Reader, Row};
+use undertone_gpu::Gpu;
+use undertone_nets::Backend;
 
-use crate::args::Input;
+use crate::args::{BackendName, Input};
 use crate::open_model;
 use crate::output::Output;
 
@@ -33,7 +35,23 @@ pub enum Answer {
 type Item = (Row, Option<Error>);
 
 pub fn run(input: &Input, verb: Verb) -> Result<()> {
-    let model = open_model(input.model.as_deref())?;
+    let path = input.model.as_deref();
+    match input.backend {
+        BackendName::Cpu => stream(input, verb, open_model(path, Cpu::default())?),
+        BackendName::Gpu => {
+            let gpu = pollster::block_on(Gpu::new())?;
+            if let (name, true) = gpu.adapter() {
+                eprintln!("{name} only emulates a GPU; --backend cpu is faster");
+            }
+            stream(input, verb, open_model(path, gpu)?)
+        }
+    }
+}
+
+fn stream<B: Backend + 'static>(input: &Input, verb: Verb, model: Model<B>) -> Result<()>
+where
+    Model<B>: Sync,
+{
     model.require(if matches!(verb, Verb::Aspects(_)) { "aspects" } else { "sentiment" })?;
     let (sender, rows) = mpsc::sync_channel(256);
     let columns = if let Some(text) = &input.text {
@@ -104,7 +122,7 @@ fn next_chunk(
     Some((items, None))
 }
 
-fn judge(model: &Model<Cpu>, verb: &Verb, items: &[Item]) -> undertone::Result<Vec<Answer>> {
+fn judge(model: &Model<impl Backend>, verb: &Verb, items: &[Item]) -> undertone::Result<Vec<Answer>> {
     let post = |(row, _): &Item| {
         let aspects = match verb {
             Verb::Aspects(Some(names)) => {

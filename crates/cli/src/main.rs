@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::Parser;
 use undertone::Model;
-use undertone_cpu::Cpu;
+use undertone_nets::Upload;
 
 use args::Command;
 use infer::Verb;
@@ -25,14 +25,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 static BUILT_IN: &[u8] = include_bytes!("../../../models/core.safetensors");
 
 /// Opens a model file, or the built-in model.
-fn open_model(path: Option<&Path>) -> Result<Model<Cpu>> {
-    let Some(path) = path else { return Ok(Model::open(BUILT_IN, Cpu::default())?) };
+fn open_model<B: Upload>(path: Option<&Path>, backend: B) -> Result<Model<B>> {
+    let Some(path) = path else { return Ok(Model::open(BUILT_IN, backend)?) };
     let open = || -> Result<_> {
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path)?;
         undertone::file::check_size(file.metadata()?.len())?;
         std::io::Read::read_to_end(&mut &file, &mut bytes)?;
-        Ok(Model::open(&bytes, Cpu::default())?)
+        Ok(Model::open(&bytes, backend)?)
     };
     open().with_context(|| format!("could not open the model {}", path.display()))
 }

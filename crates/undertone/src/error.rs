@@ -20,6 +20,8 @@ pub enum Code {
     TextTooLong,
     /// A post names more than [`MAX_ASPECTS`](crate::MAX_ASPECTS).
     TooManyAspects,
+    /// The device could not be opened.
+    BackendUnavailable,
     /// The device failed.
     BackendFailed,
 }

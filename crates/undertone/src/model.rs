@@ -7,6 +7,9 @@ use crate::file::{ModelFile, Uploader};
 use crate::spec::{Question, Spec, Task, softmax};
 use crate::{ABSENT, Code, Error, Reader, Result, Verdict};
 
+/// A passage with more prompts than fit this many rows is read again for the rest, which bounds a pass's memory.
+const MAX_PASSAGE_ROWS: usize = 1024;
+
 /// What a model can do.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Info {
@@ -40,6 +43,11 @@ impl<B: Backend> Model<B> {
     pub fn new(spec: Spec, weights: &mut impl Weights<B>, backend: B) -> Result<Self> {
         let reader = Reader::new(spec)?;
         Ok(Self { core: Core::load(weights, reader.spec().core())?, reader, backend })
+    }
+
+    /// The backend that the model runs on.
+    pub fn backend(&self) -> &B {
+        &self.backend
     }
 
     /// The model's description.
@@ -76,17 +84,24 @@ impl<B: Backend> Model<B> {
     }
 
     /// The network's outputs for each passage, computed in passes of the size that suits the backend.
-    pub async fn run(&self, mut passages: &[Passage]) -> Result<Vec<PassageLogits>> {
-        let mut logits = Vec::with_capacity(passages.len());
-        while !passages.is_empty() {
+    pub async fn run(&self, passages: &[Passage]) -> Result<Vec<PassageLogits>> {
+        let (owners, parts): (Vec<_>, Vec<_>) = passages
+            .iter()
+            .enumerate()
+            .flat_map(|(owner, passage)| passage.parts(MAX_PASSAGE_ROWS).map(move |part| (owner, part)))
+            .unzip();
+        let (mut logits, mut done) = (vec![PassageLogits::default(); passages.len()], 0);
+        while done < parts.len() {
             let mut rows = 0;
-            let fitting = passages.iter().take_while(|passage| {
-                rows += passage.rows();
+            let fitting = parts[done..].iter().take_while(|part| {
+                rows += part.rows();
                 rows <= self.backend.batch_rows()
             });
-            let (pass, rest) = passages.split_at(fitting.count().max(1));
-            logits.extend(self.core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass));
-            passages = rest;
+            let pass = &parts[done..done + fitting.count().max(1)];
+            for part in self.core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass) {
+                logits[owners[done]].extend(part);
+                done += 1;
+            }
         }
         Ok(logits)
     }

@@ -18,7 +18,7 @@ impl Encoded<'_> {
         for (index, word) in self.words.iter().enumerate().skip(1) {
             let previous = &self.words[index - 1];
             let gap = self.source.get(self.bytes_of(previous).end..self.bytes_of(word).start).unwrap_or("");
-            let mark = self.chars_of(previous).last().map_or(' ', |c| c.value);
+            let mark = self.chars_of(previous).iter().map(|c| c.value).rfind(|c| !"\"')".contains(*c)).unwrap_or(' ');
             if matches!(mark, '!' | '?' | '。') || (mark == '.' && !self.is_abbreviation(index - 1)) {
                 closed = Some(None);
             }

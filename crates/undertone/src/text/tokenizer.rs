@@ -175,7 +175,7 @@ fn words(chars: &[Char], tokens: &[Token]) -> Vec<Range<usize>> {
     let together = |a: &Token, b: &Token| {
         let at = b.chars.start;
         a.chars.is_empty()
-            || chars[a.chars.end - 1].start == chars[at].start
+            || chars[a.chars.end - 1].end > chars[at].start
             || (a.chars.end == at && (chars[at - 1].joins(chars[at]) || apostrophe(at) || apostrophe(at - 1)))
     };
     let mut next = 0;

@@ -1,0 +1,70 @@
+//! The shipped model, and strings that are awkward to prepare.
+
+use fastrand::Rng;
+
+pub const CORE: &[u8] = include_bytes!("../../../../models/core.safetensors");
+
+const PARTS: &[&str] = &[
+    "good",
+    "AWFUL",
+    "pasta",
+    "don't",
+    " ",
+    " ",
+    " ",
+    "  ",
+    "\n",
+    "\r\n",
+    "\t",
+    ".",
+    ". ",
+    "!",
+    "。",
+    "，",
+    "***",
+    "'",
+    "\"",
+    "服务",
+    "很好",
+    "環境",
+    "rất",
+    "te\u{323}\u{302}",
+    "\u{301}",
+    "\u{301}\u{302}\u{303}\u{304}\u{305}\u{306}",
+    "😍",
+    "🤮",
+    "👍🏽",
+    "👨‍👩‍👧",
+    "❤️",
+    "🇻🇳",
+    "ｇｒｅａｔ",
+    "ﬁ",
+    "½",
+    "ﷺ",
+    "İ",
+    "ß",
+    "¨",
+    "\0",
+    "\u{1}",
+    "\u{200b}",
+    "\u{feff}",
+    "\u{fffd}",
+    "\u{a0}",
+    "▁",
+    "##",
+    "<mask>",
+    "</s>",
+    "[SEP]",
+    "$T$",
+    "https://example.com/a",
+    "ไทย",
+    "soooooo",
+    "10/10",
+    "Dr. ",
+    "𠮷",
+];
+
+/// A random string of up to `parts` awkward parts.
+pub fn awkward(rng: &mut Rng, parts: usize) -> String {
+    (0..rng.usize(..=parts)).map(|_| PARTS[rng.usize(..PARTS.len())]).collect()
+}

@@ -1,0 +1,143 @@
+//! Text preparation: offsets, spellings, sentences and windows.
+
+mod common;
+
+use std::ops::Range;
+
+use fastrand::Rng;
+use undertone::file::ModelFile;
+use undertone::text::{Scheme, Tokenizer, Vocabulary};
+
+use common::{CORE, awkward};
+
+fn vocabulary() -> Vocabulary {
+    ModelFile::open(CORE).unwrap().spec().unwrap().vocabulary
+}
+
+fn tokenizer() -> Tokenizer {
+    Tokenizer::new(vocabulary()).unwrap()
+}
+
+fn assert_covers(parts: &[Range<usize>], count: usize, source: &str) {
+    let end = parts.iter().fold(0, |end, part| {
+        assert!(part.start == end && !part.is_empty(), "{parts:?} in {source:?}");
+        part.end
+    });
+    assert_eq!(end, count, "{source:?}");
+}
+
+#[test]
+fn words_sentences_and_windows_cover_any_text_in_order() {
+    let word_piece = Vocabulary { scheme: Scheme::WordPiece { strip_accents: true }, ..vocabulary() };
+    let mut rng = Rng::with_seed(1);
+    for tokenizer in [tokenizer(), Tokenizer::new(word_piece).unwrap()] {
+        for _ in 0..3000 {
+            let source = awkward(&mut rng, 30);
+            let text = tokenizer.encode(&source);
+            let (count, sentences, size) = (text.tokens.len(), text.sentences(), rng.usize(2..20));
+            assert_covers(&text.words, count, &source);
+            assert_covers(&sentences, count, &source);
+            if count > 0 {
+                let windows = text.windows(0..count, size, &sentences);
+                assert_covers(&windows, count, &source);
+                assert!(windows.iter().all(|window| window.len() <= size), "{windows:?} in {source:?}");
+            }
+            let mut end = 0;
+            for word in &text.words {
+                let bytes = text.bytes_of(word);
+                assert!(
+                    end <= bytes.start && source.get(bytes.clone()).is_some_and(|word| !word.is_empty()),
+                    "{source:?}"
+                );
+                assert_eq!(text.tokens_in(&bytes), *word, "{source:?}");
+                end = bytes.end;
+            }
+        }
+    }
+}
+
+#[test]
+fn spellings_of_one_text_give_the_same_pieces() {
+    let tokenizer = tokenizer();
+    let ids = |source| tokenizer.encode(source).tokens.iter().map(|token| token.id).collect::<Vec<_>>();
+    for (clean, other) in [
+        ("rất tệ", "ra\u{302}\u{301}t te\u{323}\u{302}"),
+        ("đẹp quá, great", "ĐẸP QUÁ, GREAT"),
+        ("nice room!", "ｎｉｃｅ　ｒｏｏｍ！"),
+        ("这间餐厅的环境", "這間餐廳的環境"),
+        ("it's fine", "\u{feff}\u{1} it’s \t\r\n fi\u{200b}ne https://example.com/x "),
+        ("sooo 👍", "sooooooo 👍🏽"),
+        ("face vomiting", "🤮🤮"),
+    ] {
+        assert_eq!(ids(clean), ids(other), "{other:?}");
+    }
+}
+
+#[test]
+fn marker_names_in_a_text_stay_text() {
+    let tokenizer = tokenizer();
+    let markers = tokenizer.vocabulary().markers.all();
+    assert!(tokenizer.encode("<s> a <mask> </s><unk>").tokens.iter().all(|token| !markers.contains(&token.id)));
+}
+
+#[test]
+fn sentences_end_where_readers_end_them() {
+    let tokenizer = tokenizer();
+    for want in [
+        &["good. ", "bad! ", "\"Fine.\" ", "Next"][..],
+        &["Dr. Who costs 3.5 dollars, e.g. here."],
+        &["很好。", "太贵了！", "不买"],
+        &["Love it! 😍 ", "Box was wet\n", "sad"],
+    ] {
+        let source = want.concat();
+        let text = tokenizer.encode(&source);
+        let got: Vec<_> = text.sentences().iter().map(|sentence| &source[text.bytes_of(sentence)]).collect();
+        assert_eq!(got, want.iter().map(|sentence| sentence.trim()).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn names_are_found_as_whole_words_in_any_spelling() {
+    let tokenizer = tokenizer();
+    let source = "**Prices? The PRICE, priceless; 價格 pin spin";
+    let find = |name| {
+        tokenizer.encode(source).mentions(&tokenizer.encode(name)).map(|bytes| &source[bytes]).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        [find("price"), find("价格"), find("pin"), find("rice")],
+        [vec!["PRICE"], vec!["價格"], vec!["pin"], vec![]]
+    );
+}
+
+#[test]
+fn short_texts_are_readable_and_other_languages_are_not() {
+    let tokenizer = tokenizer();
+    let wrong = |texts: &[&'static str], readable: bool| {
+        texts.iter().copied().filter(|text| tokenizer.can_read(&tokenizer.encode(text)) != readable).collect::<Vec<_>>()
+    };
+    let readable = [
+        "ok",
+        "10/10",
+        "🤬",
+        ":(",
+        "meh",
+        "差",
+        "tệ",
+        "dep lam",
+        "k ok",
+        "Flawless",
+        "The crème brûlée was lovely",
+        "好吃 (´▽｀)",
+    ];
+    let unreadable = [
+        "",
+        " \n",
+        "\u{200b}",
+        "Das Essen war leider sehr schlecht",
+        "La comida estaba muy fría y mala",
+        "Очень плохо",
+        "とても美味しかったです",
+        "정말 맛있어요",
+    ];
+    assert_eq!([wrong(&readable, true), wrong(&unreadable, false)], [[""; 0]; 2]);
+}
