@@ -1,15 +1,17 @@
 // Draws the answer for one text.
 
-import type { Aspect, Sentiment } from "undertone";
+import type { Aspect, Backend, Sentiment } from "undertone";
 import { byId, create } from "./dom.js";
 
 export interface Analysis {
   text: string;
   sentiment: Sentiment;
   aspects: Aspect[];
-  backend: string;
+  backend: Backend;
   milliseconds: number;
 }
+
+const BACKENDS: Record<Backend, string> = { cpu: "CPU (WebAssembly)", webgpu: "GPU (WebGPU)" };
 
 const section = byId("result", HTMLElement);
 
@@ -26,7 +28,7 @@ export function showResult({ text, sentiment, aspects, backend, milliseconds }: 
     ...Object.entries(sentiment.probabilities ?? {}).map(probabilityRow),
   );
   byId("marked", HTMLElement).replaceChildren(marked(text, aspects));
-  byId("timing", HTMLElement).textContent = `${milliseconds.toFixed(0)} ms on the ${backend === "cpu" ? "CPU" : "GPU"}`;
+  byId("timing", HTMLElement).textContent = `${milliseconds.toFixed(0)} ms on the ${BACKENDS[backend]}`;
   section.hidden = false;
 }
 

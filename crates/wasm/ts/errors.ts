@@ -20,6 +20,15 @@ export function crashed(cause: unknown): UndertoneError {
   return new UndertoneError("engine-crashed", `The engine stopped: ${messageOf(cause)}`, { cause });
 }
 
+export function disposed(): UndertoneError {
+  return new UndertoneError("disposed", "The model was disposed.");
+}
+
+/** Whether an engine that gave this error is of no further use. */
+export function isFatal({ code }: Failure["error"]): boolean {
+  return code === "engine-crashed" || code === "backend-failed";
+}
+
 /** Errors leave wasm and workers as plain objects, since neither keeps a class. */
 export function revive({ code, message }: Failure["error"]): UndertoneError {
   return new UndertoneError(code, message);

@@ -3,9 +3,6 @@ import { costOf, isFailure } from "./posts.js";
 import type { Chunk, EnginePost } from "./runner.js";
 import type { CallOptions, Failure } from "./types.js";
 
-/** Enough rows to fill the kernels, and short enough that progress, an abort or another call need not wait long. */
-const CHUNK_COST = 1500;
-
 /** A chunk, with the place of each of its posts in the call. */
 export interface Part {
   chunk: Chunk;
@@ -23,7 +20,8 @@ export class Job {
   onSettled?: () => void;
 
   readonly #gathered: unknown[];
-  #next = 0;
+  /** The posts that have not been taken, the next one last. */
+  readonly #waiting: { index: number; post: EnginePost }[] = [];
   #done = 0;
   #resolve!: (results: unknown[]) => void;
   #reject!: (error: unknown) => void;
@@ -38,7 +36,7 @@ export class Job {
       this.#resolve = resolve;
       this.#reject = reject;
     });
-    for (const post of posts) if (!isFailure(post)) this.remaining += this.#cost(post);
+    this.#enqueue([...posts.keys()]);
   }
 
   /** Settles at once if the call is aborted already, or has nothing for the engine. */
@@ -54,17 +52,24 @@ export class Job {
     );
   }
 
-  take(): Part {
+  /** The next posts that fit this cost, and at least one. */
+  take(limit: number): Part {
     const part: Part = { chunk: { ...this.task, posts: [] }, indices: [], cost: 0 };
-    for (let post; (post = this.posts[this.#next]); this.#next++) {
-      if (isFailure(post)) continue;
-      if (part.cost > 0 && part.cost + this.#cost(post) > CHUNK_COST) break;
+    for (let next; (next = this.#waiting.at(-1)); this.#waiting.pop()) {
+      const { index, post } = next;
+      if (part.cost > 0 && part.cost + this.#cost(post) > limit) break;
       part.chunk.posts.push(post);
-      part.indices.push(this.#next);
+      part.indices.push(index);
       part.cost += this.#cost(post);
     }
     this.remaining -= part.cost;
     return part;
+  }
+
+  /** Undoes a `take`. The job must be in no queue, since its cost changes. */
+  putBack({ indices }: Part): this {
+    this.#enqueue(indices);
+    return this;
   }
 
   /** An error in a callback rejects the call. A callback may also abort it, after which none is called. */
@@ -85,6 +90,15 @@ export class Job {
 
   fail(error: unknown) {
     if (this.#settle()) this.#reject(error);
+  }
+
+  #enqueue(indices: number[]) {
+    for (const index of indices.toReversed()) {
+      const post = this.posts[index];
+      if (!post || isFailure(post)) continue;
+      this.#waiting.push({ index, post });
+      this.remaining += this.#cost(post);
+    }
   }
 
   #cost(post: EnginePost): number {

@@ -2,6 +2,7 @@ import type { Bytes } from "./download.js";
 import { crashed } from "./errors.js";
 import { LocalRunner } from "./local-runner.js";
 import type { ModelInfo, Runner } from "./runner.js";
+import type { Backend } from "./types.js";
 import type { Wasm } from "./wasm.js";
 import { WorkerRunner } from "./worker-runner.js";
 
@@ -20,6 +21,7 @@ export class Launcher {
 
   constructor(
     private readonly wasm: Promise<Wasm>,
+    readonly backend: Backend,
     inWorkers: boolean,
   ) {
     this.#inWorkers = inWorkers;
@@ -29,11 +31,18 @@ export class Launcher {
     return this.#inWorkers;
   }
 
+  /** A launcher for another backend, whose runners start where this one's do. */
+  sibling(backend: Backend): Launcher {
+    const sibling = new Launcher(this.wasm, backend, this.#inWorkers);
+    sibling.#workersWork = this.#workersWork;
+    return sibling;
+  }
+
   /** One launch at a time. The worker boots while the wasm and the model are still on their way. */
   async launch(model: Promise<Bytes>): Promise<Launched> {
     try {
       const [runner, bytes] = await Promise.all([this.#start(), model]);
-      return { runner, ...(await runner.open(bytes)) };
+      return { runner, ...(await runner.open(bytes, this.backend)) };
     } catch (error) {
       this.#starting?.close();
       throw error;

@@ -1,4 +1,6 @@
-import { aborted, UndertoneError } from "./errors.js";
+import { requireAdapter } from "./adapter.js";
+import { Auto } from "./auto.js";
+import { aborted } from "./errors.js";
 import { Launcher } from "./launcher.js";
 import { createModel } from "./model.js";
 import { checkLoadOptions } from "./options.js";
@@ -14,19 +16,26 @@ const DEFAULT_MAX_WORKERS = 4;
 /** Loads a model: the package's own, unless `options.model` names another. */
 export async function load(options: LoadOptions = {}): Promise<Model> {
   checkLoadOptions(options);
-  const { model, backend, workers, onProgress, signal } = options;
-  if (backend === "webgpu") throw new UndertoneError("backend-unavailable", "This release has no WebGPU backend.");
+  const { model, backend = "auto", workers, onProgress, signal } = options;
   if (signal?.aborted) throw aborted(signal);
+  // Before anything is downloaded for it.
+  if (backend === "webgpu") await untilAborted(requireAdapter(), signal);
 
   // Ends whatever is still under way when the caller aborts or one part fails.
   const work = new AbortController();
   const wasm = loadWasm(work.signal);
-  const launcher = new Launcher(wasm, workers !== 0);
+  const launcher = new Launcher(wasm, backend === "auto" ? "cpu" : backend, workers !== 0);
   const opening = openModel(model, (bytes) => launcher.launch(bytes), { onProgress, signal: work.signal });
   try {
     const [{ runner, info, bytes }, cores] = await untilAborted(Promise.all([opening, coreCount(), wasm]), signal);
-    const size = launcher.inWorkers ? (workers ?? Math.min(cores, DEFAULT_MAX_WORKERS)) : 1;
-    return createModel(info, new Pool(launcher, bytes, runner, size));
+    // A second worker would only share the same GPU.
+    const maxWorkers = launcher.inWorkers && backend !== "webgpu" ? workers : 1;
+    const size = maxWorkers ?? Math.min(cores, DEFAULT_MAX_WORKERS);
+    const pool = new Pool(launcher, bytes, [runner], size);
+    const [verb] = info.tasks;
+    // Without a worker to spare, trying the GPU would hold up the caller's own work.
+    if (backend !== "auto" || maxWorkers === 1 || !verb) return createModel(info, pool);
+    return createModel(info, new Auto(pool, verb, { cores, cpuWorkers: size, maxWorkers }));
   } catch (error) {
     work.abort();
     launcher.close();

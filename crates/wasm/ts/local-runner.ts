@@ -1,9 +1,9 @@
 import plain from "bindings:plain";
 import relaxed, { type Bindings, type Engine } from "bindings:relaxed";
 import type { Bytes } from "./download.js";
-import { crashed, revive } from "./errors.js";
+import { crashed, isFatal, revive } from "./errors.js";
 import type { Chunk, Runner } from "./runner.js";
-import type { Failure } from "./types.js";
+import type { Backend, Failure } from "./types.js";
 import type { Wasm } from "./wasm.js";
 
 /** Runs the engine on this thread. */
@@ -29,10 +29,12 @@ export class LocalRunner implements Runner {
     });
   }
 
-  open(bytes: Bytes) {
-    return this.#guard(() => {
+  open(bytes: Bytes, backend: Backend) {
+    return this.#guard(async () => {
       if (!this.#bindings) throw new Error("it is not running");
-      this.#engine = new this.#bindings.Engine(bytes);
+      const { Engine } = this.#bindings;
+      this.#engine = backend === "cpu" ? new Engine(bytes) : await Engine.onGpu(bytes);
+      if (!this.alive) throw new Error("it was closed");
       return { info: this.#engine.info(), bytes };
     });
   }
@@ -45,6 +47,12 @@ export class LocalRunner implements Runner {
   }
 
   close() {
+    try {
+      // Destroys the GPU's device, which would otherwise hold its memory until garbage is collected.
+      this.#engine?.free();
+    } catch {
+      // An instance that has trapped may trap again.
+    }
     // Wasm memory never shrinks; it comes back only when the whole instance is collected.
     this.#bindings = this.#engine = undefined;
     this.alive = false;
@@ -58,9 +66,9 @@ export class LocalRunner implements Runner {
         Promise.resolve(action()).then(resolve, reject);
       });
     } catch (thrown) {
-      if (isRefusal(thrown)) throw revive(thrown);
-      this.close();
-      throw crashed(thrown);
+      const error = isRefusal(thrown) ? revive(thrown) : crashed(thrown);
+      if (isFatal(error)) this.close();
+      throw error;
     } finally {
       this.#onTrap = undefined;
     }

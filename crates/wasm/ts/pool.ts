@@ -1,18 +1,34 @@
 import type { Bytes } from "./download.js";
-import { UndertoneError } from "./errors.js";
+import { disposed } from "./errors.js";
 import type { Job, Part } from "./job.js";
 import type { Launcher } from "./launcher.js";
 import { inNode } from "./node.js";
 import { Queue } from "./queue.js";
 import type { Runner } from "./runner.js";
+import type { Scheduler } from "./scheduler.js";
+import type { Backend } from "./types.js";
 
-/** Work that takes a few times as long as starting a worker, in the unit of `costOf`. */
-const WORTH_A_WORKER = 8000;
+/**
+ * Amounts of work, in the unit of `costOf`. A `chunk` has enough rows to fill the kernels, and is short enough that
+ * progress, an abort or another call need not wait long. What is `worthAWorker` takes a few times as long as starting one.
+ */
+const COSTS = {
+  cpu: { chunk: 1500, worthAWorker: 8000 },
+  webgpu: { chunk: 24_000, worthAWorker: 128_000 },
+};
+
+/** How many workers of the CPU a backlog of this cost calls for. */
+export const workersFor = (cost: number) => Math.ceil(cost / COSTS.cpu.worthAWorker);
 
 const IDLE_MS = 5000;
 
 /** Spreads calls over runners: adds some while work piles up, lets them go when idle, and replaces dead ones. */
-export class Pool {
+export class Pool implements Scheduler {
+  /** Called whenever a chunk's results have been delivered. */
+  onAnswer?: () => void;
+  /** If set, is given the job that would fail with its runner, and the part that was under way. */
+  onFailure?: (job: Job, part?: Part) => void;
+
   readonly #queue = new Queue();
   readonly #busy = new Map<Runner, { job: Job; part: Part }>();
   #idle: Runner[];
@@ -26,26 +42,41 @@ export class Pool {
   constructor(
     private readonly launcher: Launcher,
     model: Bytes,
-    first: Runner,
-    private readonly size: number,
+    runners: Runner[],
+    private size: number,
   ) {
     this.#model = model;
-    this.#idle = [first];
+    this.#idle = runners;
     this.#limit = size;
   }
 
-  checkOpen() {
-    if (!this.#model) throw disposed();
+  get backend() {
+    return this.launcher.backend;
   }
 
-  run(job: Job): Promise<unknown[]> {
-    job.onSettled = () => {
-      this.#drop(job);
-    };
-    this.#queue.add(job);
-    job.begin();
+  /** A pool for the same model, whose one runner starts with its first job. */
+  sibling(backend: Backend): Pool {
+    if (!this.#model) throw disposed();
+    return new Pool(this.launcher.sibling(backend), this.#model, [], 1);
+  }
+
+  /** Runners beyond the new size leave as they finish their chunks. */
+  resize(size: number) {
+    this.size = this.#limit = size;
     this.#dispatch();
-    return job.results;
+  }
+
+  add(job: Job) {
+    if (this.#model) this.#queue.add(job);
+    else job.fail(disposed());
+    this.#dispatch();
+  }
+
+  /** Takes jobs out of the queue. Their chunks that are under way are still delivered. */
+  withdraw(wanted: (job: Job) => boolean): Job[] {
+    const jobs = this.#queue.jobs().filter(wanted);
+    for (const job of jobs) this.#queue.remove(job);
+    return jobs;
   }
 
   dispose() {
@@ -57,17 +88,19 @@ export class Pool {
     for (const runner of [...this.#idle.splice(0), ...this.#busy.keys()]) runner.close();
   }
 
-  #drop(job: Job) {
+  drop(job: Job) {
     this.#queue.remove(job);
     if (!this.launcher.inWorkers) return;
     // Wasm cannot be interrupted, and a new worker is ready sooner than a long text that nobody waits for.
-    for (const [runner, work] of this.#busy) if (work.job === job && work.part.cost > WORTH_A_WORKER) runner.close();
+    const { worthAWorker } = COSTS[this.backend];
+    for (const [runner, work] of this.#busy) if (work.job === job && work.part.cost > worthAWorker) runner.close();
   }
 
   #dispatch() {
     if (!this.#model) return;
     this.#idle = this.#idle.filter((runner) => runner.alive);
-    for (let work; this.#idle.length > 0 && (work = this.#queue.take());) {
+    for (const runner of this.#idle.splice(Math.max(this.size - this.#busy.size, 0))) runner.close();
+    for (let work; this.#idle.length > 0 && (work = this.#queue.take(COSTS[this.backend].chunk));) {
       const runner = this.#idle.shift();
       if (runner) void this.#work(runner, work.job, work.part);
     }
@@ -82,9 +115,18 @@ export class Pool {
     if (!this.launcher.inWorkers && this.#queue.cost > 0) await nextTask();
     this.#busy.delete(runner);
     if (this.#model) this.#idle.unshift(runner);
-    if (Array.isArray(outcome)) job.deliver(part.indices, outcome);
-    else job.fail(outcome.error);
+    if (Array.isArray(outcome)) {
+      job.deliver(part.indices, outcome);
+      this.onAnswer?.();
+    } else {
+      this.#fail(job, outcome.error, part);
+    }
     this.#dispatch();
+  }
+
+  #fail(job: Job, error: unknown, part?: Part) {
+    if (this.onFailure && !job.settled) this.onFailure(job, part);
+    else job.fail(error);
   }
 
   #grow(model: Bytes) {
@@ -93,7 +135,7 @@ export class Pool {
     const runners = this.#busy.size;
     let backlog = this.#queue.cost;
     for (const { part } of this.#busy.values()) backlog += part.cost;
-    if (this.#launching || runners >= this.#limit || backlog <= runners * WORTH_A_WORKER) return;
+    if (this.#launching || runners >= this.#limit || runners >= workersFor(backlog)) return;
     void this.#launch(model);
   }
 
@@ -107,7 +149,7 @@ export class Pool {
     } catch (error) {
       const runners = this.#busy.size + this.#idle.length;
       this.#limit = Math.max(runners, 1);
-      if (runners === 0) for (const job of this.#queue.jobs()) job.fail(error);
+      if (runners === 0) for (const job of this.#queue.jobs()) this.#fail(job, error);
     }
     this.#launching = false;
     this.#dispatch();
@@ -122,10 +164,6 @@ export class Pool {
     }, IDLE_MS);
     if (inNode) (this.#idleTimer as Partial<NodeJS.Timeout>).unref?.();
   }
-}
-
-function disposed() {
-  return new UndertoneError("disposed", "The model was disposed.");
 }
 
 /** Unlike a timer, a message is not slowed down in a background tab. */

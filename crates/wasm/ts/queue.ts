@@ -16,11 +16,11 @@ export class Queue {
     if (this.#fresh.delete(job) || this.#started.delete(job)) this.cost -= job.remaining;
   }
 
-  take(): { job: Job; part: Part } | undefined {
+  take(limit: number): { job: Job; part: Part } | undefined {
     const [job] = this.#fresh.size > 0 ? this.#fresh : this.#started;
     if (!job) return undefined;
     this.remove(job);
-    const part = job.take();
+    const part = job.take(limit);
     if (job.remaining > 0) this.#started.add(job);
     this.cost += job.remaining;
     return { job, part };

@@ -1,5 +1,5 @@
 import type { Bytes } from "./download.js";
-import type { AspectQuery, Model } from "./types.js";
+import type { AspectQuery, Backend, Model } from "./types.js";
 import type { Wasm } from "./wasm.js";
 
 export type ModelInfo = Pick<Model, "labels" | "tasks" | "languages">;
@@ -18,11 +18,11 @@ export interface Chunk {
 
 /** One wasm instance, here or in a worker. It takes one request at a time, and rejects only with `UndertoneError`. */
 export interface Runner {
-  /** False once closed or crashed: a trap leaves the instance's memory in an unknown state. */
+  /** False once closed or failed: a trap leaves the instance's memory in an unknown state, and a GPU stays lost. */
   readonly alive: boolean;
   start(wasm: Wasm): Promise<void>;
   /** Takes the bytes away from the caller and hands them back, which spares a copy between threads. */
-  open(bytes: Bytes): Promise<{ info: ModelInfo; bytes: Bytes }>;
+  open(bytes: Bytes, backend: Backend): Promise<{ info: ModelInfo; bytes: Bytes }>;
   /** One result or `Failure` for each post. */
   run(chunk: Chunk): Promise<unknown[]>;
   close(): void;

@@ -1,6 +1,7 @@
 /** Why a call failed. The codes are stable; the messages are for people. */
 export type ErrorCode =
   | "aborted"
+  | "backend-failed"
   | "backend-unavailable"
   | "damaged-model"
   | "disposed"
@@ -30,11 +31,13 @@ export interface LoadProgress {
 /** A model file: its URL, its path (Node) or its contents. */
 export type ModelSource = string | URL | Blob | ArrayBuffer | ArrayBufferView;
 
+export type Backend = "cpu" | "webgpu";
+
 export interface LoadOptions {
   /** Default: the package's own model. */
   model?: ModelSource;
-  /** A named backend that cannot start rejects. Default: `"auto"`. */
-  backend?: "auto" | "cpu" | "webgpu";
+  /** A named backend that cannot start rejects. Default: `"auto"`, which sends each call where it measures faster. */
+  backend?: "auto" | Backend;
   /** The most workers to use; 0 runs on the calling thread. Default: one, and up to four while a large batch runs. */
   workers?: number;
   onProgress?: (progress: LoadProgress) => void;
@@ -124,8 +127,8 @@ export interface Verb<Result, Options = CallOptions<Result>> {
 }
 
 export interface Model {
-  /** The backend that runs. */
-  readonly backend: "cpu" | "webgpu";
+  /** The backend that runs; under `"auto"`, the one that the latest call went to. */
+  readonly backend: Backend;
   readonly labels: readonly string[];
   /** The verbs that this model answers. The others reject with `"unsupported-task"`. */
   readonly tasks: readonly string[];
@@ -133,6 +136,6 @@ export interface Model {
   readonly sentiment: Verb<Sentiment, SentimentOptions>;
   readonly aspects: Verb<Aspects>;
   readonly sarcasm: Verb<Sarcasm>;
-  /** Ends the workers and rejects pending calls. May be called twice. */
+  /** Ends the workers, frees the GPU's memory and rejects pending calls. May be called twice. */
   readonly dispose: () => void;
 }

@@ -1,8 +1,9 @@
 import type { Bytes } from "./download.js";
-import { crashed, revive } from "./errors.js";
+import { crashed, isFatal, revive } from "./errors.js";
 import type { Reply, Request } from "./messages.js";
 import type { Chunk, Runner } from "./runner.js";
 import { spawnThread, type Thread } from "./thread.js";
+import type { Backend } from "./types.js";
 import type { Wasm } from "./wasm.js";
 
 /** Runs the engine in a worker, whose script starts to load at once. */
@@ -37,8 +38,8 @@ export class WorkerRunner implements Runner {
     await this.#send({ start: wasm });
   }
 
-  open(bytes: Bytes) {
-    return this.#send({ open: bytes }, [bytes.buffer]) as ReturnType<Runner["open"]>;
+  open(bytes: Bytes, backend: Backend) {
+    return this.#send({ open: bytes, backend }, [bytes.buffer]) as ReturnType<Runner["open"]>;
   }
 
   run(chunk: Chunk) {
@@ -63,7 +64,7 @@ export class WorkerRunner implements Runner {
 
   #receive(reply: Reply) {
     if ("value" in reply) this.#pending?.resolve(reply.value);
-    else if (reply.error.code === "engine-crashed") this.#end(revive(reply.error));
+    else if (isFatal(reply.error)) this.#end(revive(reply.error));
     else this.#pending?.reject(revive(reply.error));
     this.#pending = undefined;
   }

@@ -18,7 +18,7 @@ async function answer(port: Port, request: Request) {
     if ("run" in request) {
       port.postMessage({ value: await runner.run(request.run) });
     } else if ("open" in request) {
-      port.postMessage({ value: await runner.open(request.open) }, [request.open.buffer]);
+      port.postMessage({ value: await runner.open(request.open, request.backend) }, [request.open.buffer]);
     } else {
       await runner.start(request.start);
       port.postMessage({ value: undefined });
