@@ -6,6 +6,7 @@ import { buildAll } from "./lib/build.js";
 import { installPackages } from "./lib/dependencies.js";
 import { cargo } from "./lib/rust.js";
 import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
+import { installVulkanDriver } from "./lib/vulkan.js";
 import { testKernels } from "./lib/wasm.js";
 
 /** One file at a time, since each uses several cores. The timeout turns a hang into a failure. */
@@ -36,7 +37,10 @@ const stages = {
     for (const project of ["crates/wasm/ts", "www"]) tool("typescript/bin/tsc", ["--project", project]);
   },
   clippy: () => cargo(["clippy", "--workspace", "--all-targets", "--release", "--", "-D", "warnings"]),
-  rust: () => cargo(["test", "--workspace", "--release"]),
+  rust() {
+    installVulkanDriver();
+    cargo(["test", "--workspace", "--release"]);
+  },
   kernels: () => withChromium(testKernels),
   node: () => endToEnd("node"),
   browser: () => withChromium(() => endToEnd("browser")),

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { chromium } from "playwright-core";
-import { run, ScriptError, tool, which } from "./shell.js";
+import { installSystemPackage } from "./apt.js";
+import { ScriptError, tool, which } from "./shell.js";
 
 function findChromium() {
   const downloaded = chromium.executablePath();
@@ -14,11 +15,7 @@ function findChromium() {
 /** Installs Chromium if there is none: the system's where we may, as in a container, and else Playwright's. */
 export function installChromium() {
   const installers = [
-    () => {
-      if (process.getuid?.() !== 0 || !which("apt-get")) return;
-      run("apt-get", ["update"]);
-      run("apt-get", ["install", "--yes", "chromium"], { env: { DEBIAN_FRONTEND: "noninteractive" } });
-    },
+    () => installSystemPackage("chromium"),
     () => tool("playwright-core/cli.js", ["install", "chromium", "--no-shell"]),
   ];
   for (const install of installers) {
@@ -32,4 +29,4 @@ export function installChromium() {
   if (!findChromium()) throw new ScriptError("Install Chromium or Chrome on the PATH, or set CHROMIUM to its path.");
 }
 
-export const launchOptions = () => ({ executablePath: findChromium(), args: ["--disable-quic"] });
+export const launchOptions = (...flags) => ({ executablePath: findChromium(), args: ["--disable-quic", ...flags] });

@@ -1,10 +1,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { countRequests, firstAnswer, newPage, rewrite, setUp, startHost, visit } from "../support/browser.js";
+import {
+  countRequests,
+  firstAnswer,
+  newPage,
+  patchWorkers,
+  rewrite,
+  setUp,
+  startHost,
+  visit,
+  WORKER,
+} from "../support/browser.js";
 import { assertVerdict, reviews, TEXTS } from "../support/fixtures.js";
 import { armTrap, hideRelaxedSimd, watchMemories } from "../support/patches.js";
 
-const WORKER = /worker-\w+\.js$/;
 const policy = (value) => ({ "content-security-policy": value });
 
 /** Gets an answer, and tells where the engine ran. */
@@ -105,7 +114,7 @@ test("without COOP and COEP, a batch spreads over workers that share one downloa
 
 test("a trap in a worker rejects its call, and the model recovers", async (t) => {
   const { host, page } = await setUp(t);
-  rewrite(host, WORKER, (reply) => (reply.body = `(${armTrap})();\n${reply.body}`));
+  patchWorkers(host, armTrap);
   const [before, code, after] = await page.evaluate(async () => {
     const model = await globalThis.undertone.load();
     return Promise.all(["Fine.", "trap!", "Fine."].map((text) => model.sentiment(text).catch(({ code }) => code)));

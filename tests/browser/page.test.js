@@ -28,6 +28,7 @@ test("text typed before the model is there gets its result, and stays text", asy
   assert.equal(await page.locator("#result b, #result img").count(), 0);
   assert.equal(await page.locator(".probability").count(), 3);
   assert.ok(await page.isHidden("progress"));
+  assert.match(await page.textContent("#timing"), /on the CPU/);
 
   await page.fill("textarea", "");
   assert.ok(await page.isHidden("#result"));

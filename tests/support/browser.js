@@ -4,7 +4,10 @@ import { chromium } from "playwright-core";
 import { launchOptions } from "../../scripts/lib/chromium.js";
 import { serve } from "../../scripts/lib/server.js";
 
-const browser = await chromium.launch(launchOptions());
+export const WORKER = /worker-\w+\.js$/;
+
+// The software adapter on every machine, so that no test depends on the speed of a real GPU.
+const browser = await chromium.launch(launchOptions("--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"));
 after(() => browser.close());
 
 /** A server of its own for this test. */
@@ -59,3 +62,7 @@ export const countRequests = (host, ending) => host.requests.filter(({ path }) =
 export function rewrite(host, pattern, change) {
   host.rewrite = (url, reply) => (pattern.test(url.pathname) ? change(reply) : undefined);
 }
+
+/** Runs a patch in each worker, before its own script. */
+export const patchWorkers = (host, patch) =>
+  rewrite(host, WORKER, (reply) => (reply.body = `(${patch})();\n${reply.body}`));

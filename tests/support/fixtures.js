@@ -12,6 +12,15 @@ export const TEXTS = [
 /** Distinct short texts. */
 export const reviews = (count) => Array.from({ length: count }, (_, index) => `Order ${index} came late but works.`);
 
+/** The URL of a model that is small enough for a software adapter. It knows only the words of `tinyReviews`. */
+export const TINY_MODEL = "/tests/fixtures/format-1.safetensors";
+
+export const tinyReviews = (count) =>
+  Array.from({ length: count }, (_, index) => {
+    const noun = ["tea", "room", "staff", "soup"][index % 4];
+    return `the ${noun} was ${index % 3 === 0 ? "great" : "awful"}`;
+  });
+
 /** A copy of a model file with one weight changed. */
 export function damage(bytes) {
   const copy = Buffer.from(bytes);
@@ -26,4 +35,15 @@ export function assertVerdict({ label, score, probabilities }) {
   assert.ok(Math.abs(negative + neutral + positive - 1) < 1e-4);
   assert.ok(Math.abs(positive - negative - score) < 1e-4);
   assert.equal(probabilities[label], Math.max(negative, neutral, positive));
+}
+
+/** Asserts equal results, but for what the CPU's 8-bit activations do to the numbers. */
+export function assertNear(actual, expected, path = "results") {
+  if (typeof expected === "number")
+    assert.ok(Math.abs(actual - expected) < 0.05, `${path}: ${actual}, not ${expected}`);
+  else if (typeof expected !== "object" || expected === null) assert.equal(actual, expected, path);
+  else {
+    assert.deepEqual(Object.keys(actual), Object.keys(expected), path);
+    for (const key of Object.keys(expected)) assertNear(actual[key], expected[key], `${path}.${key}`);
+  }
 }

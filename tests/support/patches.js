@@ -38,3 +38,68 @@ export function hideRelaxedSimd() {
     WebAssembly.validate = validate;
   };
 }
+
+/**
+ * Records this thread's use of WebGPU in `globalThis.gpu`. Setting `gpu.fault` to "loss" destroys the devices at the
+ * next submit; "allocation" makes each new buffer larger than a device can give.
+ */
+export function watchGpu() {
+  const gpu = (globalThis.gpu = { devices: [], buffers: 0, dispatches: 0, submits: 0, fault: undefined });
+  const wrap = ({ prototype }, name, wrapper) => {
+    const original = prototype[name];
+    prototype[name] = function (...args) {
+      return wrapper((...changed) => original.apply(this, changed), ...args);
+    };
+  };
+  wrap(GPUAdapter, "requestDevice", async (request, descriptor) => {
+    gpu.devices.push(await request(descriptor));
+    return gpu.devices.at(-1);
+  });
+  wrap(GPUDevice, "createBuffer", (create, descriptor) => {
+    gpu.buffers++;
+    return create(gpu.fault === "allocation" ? { ...descriptor, size: 2 ** 40 } : descriptor);
+  });
+  wrap(GPUComputePassEncoder, "dispatchWorkgroups", (dispatch, ...grid) => {
+    gpu.dispatches++;
+    dispatch(...grid);
+  });
+  wrap(GPUQueue, "submit", (submit, commands) => {
+    gpu.submits++;
+    submit(commands);
+    if (gpu.fault === "loss") for (const device of gpu.devices) device.destroy();
+  });
+}
+
+/** Makes every adapter describe itself with these fields, and otherwise as a graphics card. */
+export function disguiseAdapter(fields) {
+  const card = { vendor: "acme", architecture: "", device: "", description: "", isFallbackAdapter: false };
+  Object.defineProperty(GPUAdapter.prototype, "info", { get: () => ({ ...card, ...fields }) });
+}
+
+/**
+ * Stops the page's clock, except that a chunk sent to a worker takes `[fixed, perPost]` milliseconds by its backend.
+ * Lists the workers in `globalThis.workers` as `{ backend, chunks, ended }`, where `chunks` counts each one's posts.
+ */
+export function simulateSpeeds(speeds) {
+  const { postMessage, terminate } = Worker.prototype;
+  const records = new Map();
+  let now = 0;
+  globalThis.workers = [];
+  performance.now = () => now;
+  Worker.prototype.postMessage = function (request, transfer) {
+    if (request.open) {
+      records.set(this, { backend: request.backend, chunks: [], ended: false });
+      globalThis.workers.push(records.get(this));
+    } else if (request.run) {
+      const { backend, chunks } = records.get(this);
+      chunks.push(request.run.posts.length);
+      // The first worker answers the test's own calls, which must not count towards the time of another's.
+      if (records.get(this) !== globalThis.workers[0]) now += speeds[backend][0] + speeds[backend][1] * chunks.at(-1);
+    }
+    postMessage.call(this, request, transfer);
+  };
+  Worker.prototype.terminate = function () {
+    if (records.has(this)) records.get(this).ended = true;
+    terminate.call(this);
+  };
+}
