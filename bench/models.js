@@ -1,23 +1,26 @@
-// Makes the benchmark's model files, once, under `.cache/bench/`.
+// Makes the benchmark's files, once, under `.cache/bench/`.
 
-import { existsSync, renameSync, rmSync } from "node:fs";
-import path from "node:path";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { cargo } from "../scripts/lib/rust.js";
-import { executable, inRoot, run, which } from "../scripts/lib/shell.js";
+import { inRoot } from "../scripts/lib/shell.js";
+import { BATCHES } from "./page/webgpu.js";
+import { python } from "./python.js";
+import { readTexts } from "./texts.js";
 
-/** The peers' 8-bit ONNX files and tokenizers. */
-export function preparePeers() {
-  const folder = inRoot(".cache/bench/peers");
-  if (existsSync(folder)) return;
-  const venv = inRoot(".cache/bench/venv");
-  const python = path.join(venv, process.platform === "win32" ? "Scripts" : "bin", executable("python"));
-  run(which("python3", "python") ?? "python3", ["-m", "venv", venv]);
-  run(python, ["-m", "pip", "install", "--quiet", "--requirement", inRoot("bench/requirements.txt")]);
-  run(python, [inRoot("bench/export_peers.py"), `${folder}.partial`]);
+/** Has a script write a peer's folder, unless that holds `file`. An interrupted run leaves no folder. */
+function preparePeer(name, file, script, packages) {
+  const folder = inRoot(".cache/bench/peers", name);
+  if (existsSync(inRoot(folder, file))) return;
+  python(script, [`${folder}.partial`], packages);
+  rmSync(folder, { recursive: true, force: true });
   renameSync(`${folder}.partial`, folder);
-  // PyTorch takes gigabytes, and is not needed again.
-  rmSync(venv, { recursive: true });
 }
+
+export const prepareDistilBert = () => preparePeer("distilbert", "onnx/model_quantized.onnx", "export_distilbert.py");
+
+export const prepareOnnxMiniLm = () => preparePeer("minilm", "onnx/model.onnx", "fetch_minilm.py", ["huggingface_hub"]);
+
+export const buildCommand = () => cargo(["build", "--release", "--bin", "undertone"]);
 
 /** all-MiniLM-L6-v2 through our trainer. */
 export function prepareMiniLm(data) {
@@ -25,4 +28,11 @@ export function prepareMiniLm(data) {
   if (existsSync(file)) return;
   const train = ["train", "--recipe", inRoot("bench/minilm.toml"), "--data", data, "-o", file];
   cargo(["run", "--release", "--bin", "undertone", "--", ...train]);
+}
+
+/** The texts of the WebGPU benchmark, where its page can fetch them. */
+export function prepareSentences(data) {
+  mkdirSync(inRoot(".cache/bench"), { recursive: true });
+  const sentences = readTexts(data, "sentences", Math.max(...BATCHES));
+  writeFileSync(inRoot(".cache/bench/sentences.json"), JSON.stringify(sentences));
 }

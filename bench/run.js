@@ -5,23 +5,42 @@ import { chromium } from "playwright-core";
 import { installChromium, launchOptions } from "../scripts/lib/chromium.js";
 import { serve } from "../scripts/lib/server.js";
 import { ScriptError } from "../scripts/lib/shell.js";
-import { suites } from "./suites.js";
+import { python } from "./python.js";
+import { nativeSuites, suites } from "./suites.js";
 import { readTexts } from "./texts.js";
 
-/** Runs the suites in one browser. */
-export async function benchmark({ only, quick, data }) {
-  const all = Object.keys(suites);
-  const unknown = only?.find((name) => !all.includes(name));
+/** Without a window, and on Linux, Chromium uses a GPU only when told to. */
+const GPU_FLAGS = ["--enable-unsafe-webgpu", "--enable-gpu", "--enable-features=Vulkan"];
+
+/** Runs the suites named, or all that run in a browser. */
+export async function benchmark({ only = Object.keys(suites), quick, data }) {
+  const all = Object.keys({ ...suites, ...nativeSuites });
+  const unknown = only.find((name) => !all.includes(name));
   if (unknown) throw new ScriptError(`There is no benchmark "${unknown}". The benchmarks: ${all.join(", ")}.`);
-  const chosen = all.filter((name) => only?.includes(name) ?? true).map((name) => suites[name]);
+  const choose = (from) => Object.keys(from).flatMap((name) => (only.includes(name) ? [from[name]] : []));
+  const [inBrowser, native] = [choose(suites), choose(nativeSuites)];
+  prepare([...inBrowser, ...native], data);
+  if (inBrowser.length > 0) await runInBrowser(inBrowser, { quick, data });
+  for (const { script } of native) python(script, ["--data", path.resolve(data)]);
+}
+
+/** Serves the WebGPU benchmark to the user's own browser, until the process is stopped. */
+export async function servePage({ data }) {
+  prepare([suites.webgpu], data);
+  console.log(`\nOpen ${(await serve()).origin}/bench/page/index.html`);
+}
+
+function prepare(chosen, data) {
   // A wrong folder should fail before the models are made, which takes minutes.
   readTexts(data, "sentences", 1);
-  for (const prepare of chosen.flatMap((suite) => suite.prepare)) prepare(path.resolve(data));
-  installChromium();
+  for (const step of new Set(chosen.flatMap((suite) => suite.prepare))) step(path.resolve(data));
+}
 
+async function runInBrowser(chosen, { quick, data }) {
+  installChromium();
   // A profile on disk, as users have: a private window caches in memory, and keeps no compiled code.
   const profile = mkdtempSync(path.join(os.tmpdir(), "undertone-bench-"));
-  const browser = await chromium.launchPersistentContext(profile, launchOptions());
+  const browser = await chromium.launchPersistentContext(profile, launchOptions(...GPU_FLAGS));
   const host = await serve({ "cache-control": "max-age=86400" });
 
   async function measure(name, input) {

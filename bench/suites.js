@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { inRoot } from "../scripts/lib/shell.js";
-import { prepareMiniLm, preparePeers } from "./models.js";
+import { buildCommand, prepareDistilBert, prepareMiniLm, prepareOnnxMiniLm, prepareSentences } from "./models.js";
 import { against, median, megabytes, printTable } from "./report.js";
 import { readTexts } from "./texts.js";
 
@@ -59,9 +59,8 @@ async function start({ measure, host, data, quick }) {
 }
 
 function gzippedSize(requests) {
-  const served = requests.filter(
-    ({ path, status }) => status === 200 && path !== "/" && !path.startsWith("/bench/page/"),
-  );
+  const harness = /^\/($|bench\/page\/|bench\/report\.js|tests\/)/;
+  const served = requests.filter(({ path, status }) => status === 200 && !harness.test(path));
   const files = new Set(served.map(({ path }) => inRoot(`.${path}`)));
   return [...files].reduce((sum, file) => sum + gzipSync(readFileSync(file)).length, 0);
 }
@@ -84,9 +83,9 @@ const both = (ratio) => ({ sentences: ratio, paragraphs: ratio });
 
 /** In the order in which they run: `start` is first, while the browser's caches are empty. */
 export const suites = {
-  start: { prepare: [preparePeers], run: start },
+  start: { prepare: [prepareDistilBert], run: start },
   minilm: {
-    prepare: [preparePeers, prepareMiniLm],
+    prepare: [prepareOnnxMiniLm, prepareMiniLm],
     run: (context) =>
       speed(context, "onnxruntime-web MiniLM", {
         "undertone MiniLM, relaxed SIMD": both(2),
@@ -94,9 +93,19 @@ export const suites = {
       }),
   },
   shipped: {
-    prepare: [preparePeers],
+    prepare: [prepareDistilBert],
     run: (context) =>
       speed(context, TRANSFORMERS, { undertone: { sentences: 3.5, paragraphs: 3 }, "undertone, plain SIMD": {} }),
   },
   memory: { prepare: [], run: memory },
+  webgpu: {
+    prepare: [prepareOnnxMiniLm, prepareMiniLm, prepareSentences],
+    run: async ({ measure, quick }) => console.log(`\n${await measure("webgpu", { quick })}`),
+  },
+};
+
+/** The command against PyTorch and native onnxruntime. They take all cores for minutes, and run only when named. */
+export const nativeSuites = {
+  train: { prepare: [buildCommand], script: "native/train.py" },
+  native: { prepare: [buildCommand, prepareMiniLm], script: "native/infer.py" },
 };

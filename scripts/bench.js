@@ -1,4 +1,5 @@
-// Compares with the peers in Chromium: `npm run bench -- [--only NAME] [--quick] [--data DIR]`.
+// Compares with the peers: `npm run bench -- [--only NAME] [--quick] [--data DIR]`.
+// With `--serve`, it serves the WebGPU benchmark as a page instead.
 
 import { parseArgs } from "node:util";
 import { buildAll } from "./lib/build.js";
@@ -9,6 +10,7 @@ const { values } = parseArgs({
   options: {
     only: { type: "string", multiple: true },
     quick: { type: "boolean", default: false },
+    serve: { type: "boolean", default: false },
     data: { type: "string", default: inRoot("../shared/data") },
   },
 });
@@ -17,6 +19,6 @@ await main(async () => {
   await buildAll();
   installPackages("bench");
   // Imported only now, since it needs the packages.
-  const { benchmark } = await import("../bench/run.js");
-  await benchmark(values);
+  const { benchmark, servePage } = await import("../bench/run.js");
+  await (values.serve ? servePage : benchmark)(values);
 });

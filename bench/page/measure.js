@@ -1,6 +1,9 @@
 // The measurements that run in the page.
 
+import { timed } from "../report.js";
 import { contenders } from "./contenders.js";
+
+export { webgpu } from "./webgpu.js";
 
 /** Short enough that a slow spell of the machine falls on all contenders; long enough to keep CPU caches warm. */
 const TURN = 10;
@@ -40,10 +43,4 @@ export async function memory(workloads) {
     sizes[name] = size();
   }
   return sizes;
-}
-
-async function timed(action) {
-  const began = performance.now();
-  await action();
-  return performance.now() - began;
 }

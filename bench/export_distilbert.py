@@ -1,24 +1,15 @@
-"""Fetches the peers' models into the folder given, laid out as transformers.js reads them."""
+"""Writes DistilBERT into the folder given, laid out as transformers.js reads it."""
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-MINILM = "Xenova/all-MiniLM-L6-v2"
 DISTILBERT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 QUANTIZED = "onnx/model_quantized.onnx"
-
-
-def fetch_minilm(folder: Path) -> None:
-    """Copies the published 8-bit file with its tokenizer."""
-    for name in [QUANTIZED, "tokenizer.json", "tokenizer_config.json"]:
-        shutil.copyfile(hf_hub_download(MINILM, name), folder / name)
 
 
 def export_distilbert(folder: Path) -> None:
@@ -46,7 +37,6 @@ def export_distilbert(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name, write in [("minilm", fetch_minilm), ("distilbert", export_distilbert)]:
-        folder = Path(sys.argv[1]) / name
-        (folder / QUANTIZED).parent.mkdir(parents=True, exist_ok=True)
-        write(folder)
+    target = Path(sys.argv[1])
+    (target / QUANTIZED).parent.mkdir(parents=True, exist_ok=True)
+    export_distilbert(target)
