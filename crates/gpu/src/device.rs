@@ -150,7 +150,12 @@ impl Device {
         let submission_index = submitted?;
         let (sender, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, ..bytes as u64, move |result| _ = sender.send(result));
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        // A browser cannot be waited for, and calls back by itself.
+        let waited = self.device.poll(if cfg!(target_arch = "wasm32") {
+            wgpu::PollType::Poll
+        } else {
+            wgpu::PollType::Wait { submission_index, timeout: None }
+        });
         if let Some(cause) =
             invalid.await.map(|error| error.to_string()).or(waited.err().map(|error| error.to_string()))
         {
