@@ -9,6 +9,12 @@ import { executable, inRoot, run, tool } from "./shell.js";
 const FEATURES = { relaxed: "+simd128,+relaxed-simd", plain: "+simd128" };
 export const BUILDS = Object.keys(FEATURES);
 
+/**
+ * LLVM's loop strength reduction turns the constant offsets of loads into additions, which engines cannot fold back.
+ * Without it, the plain kernel is 1.6 times as fast.
+ */
+const KEEP_OFFSETS = "-Cllvm-args=-disable-lsr";
+
 export const hashOf = (contents) => createHash("sha256").update(contents).digest("hex").slice(0, 12);
 
 /** Each build has its own folder, since a change of flags rebuilds everything. */
@@ -16,7 +22,7 @@ const targetDir = (build) => inRoot("target", `wasm-${build}`);
 
 function cargoForWasm(build, args) {
   run("cargo", [...args, "--target", WASM_TARGET, "--target-dir", targetDir(build)], {
-    env: { ...wasmToolchain(), RUSTFLAGS: `-Ctarget-feature=${FEATURES[build]}` },
+    env: { ...wasmToolchain(), RUSTFLAGS: `-Ctarget-feature=${FEATURES[build]} ${KEEP_OFFSETS}` },
   });
 }
 

@@ -108,7 +108,7 @@ impl Backend for Cpu {
                     None => out.copy_from_slice(x.row(index)),
                 }
                 math::standardize(simd, out, norm.epsilon);
-                math::scale_and_shift(out, &norm.weight, &norm.bias);
+                math::scale_and_shift(simd, out, &norm.weight, &norm.bias);
             }
         });
         Ok(out)
@@ -126,7 +126,7 @@ impl Backend for Cpu {
         for group in attention::groups(blocks) {
             let rows = attention::query_rows(group);
             let out = &mut out.values[rows.start * query.width..rows.end * query.width];
-            dispatch!(self.level, simd => attention::forward(simd, &inputs, group, out));
+            attend(self.level, &inputs, group, out);
         }
         Ok(out)
     }
@@ -146,6 +146,12 @@ impl Backend for Cpu {
     async fn read(&self, outputs: &[&Rows]) -> Result<Vec<Vec<f32>>> {
         Ok(outputs.iter().map(|rows| rows.values.to_vec()).collect())
     }
+}
+
+/// A function of its own, so that a browser optimises it after a few short calls.
+#[inline(never)]
+fn attend(level: Level, inputs: &attention::Inputs, group: &[Block], out: &mut [f32]) {
+    dispatch!(level, simd => attention::forward(simd, inputs, group, out));
 }
 
 impl Upload for Cpu {

@@ -10,10 +10,14 @@ use crate::math::{self, ROUNDER};
 use crate::pool::{Buffer, Line, lines};
 
 /// A tile keeps `ROWS × VECTORS` sums in registers, which leaves room for its operands among x86's sixteen.
-const ROWS: usize = 4;
+const ROWS: usize = 5;
 const VECTORS: usize = 2;
-/// Groups that the inner loop takes at a time. Every run is a multiple of it.
-const UNROLL: usize = 4;
+/// Groups that the inner loop takes at a time. In WebAssembly, more than one are reordered until their sums spill.
+const UNROLL: usize = if cfg!(target_arch = "wasm32") { 1 } else { 4 };
+
+/// One 32-bit item for each row of a tile. A tile's activations are a list of these, in the order that it reads them:
+/// for each run, the values that start its sums and then its groups; last, the rows' scales.
+type Items = [i32; ROWS];
 
 /// Output columns that a tile computes.
 const fn panel_width<D: Dot>() -> usize {
@@ -61,21 +65,28 @@ impl Linear {
         with_dot!(self.kernel, dot => self.multiply(dot, x, activation))
     }
 
-    /// Activations are kept one record a row: its groups, the value that starts each run's sum, and its scale.
-    fn record_length(&self) -> usize {
-        (self.runs * self.run + self.runs + 1).next_multiple_of(4)
+    /// How many [`Items`] a tile's activations take.
+    fn tile_length(&self) -> usize {
+        self.runs * (self.run + 1) + 1
     }
 
     fn multiply<D: Dot>(&self, dot: D, x: &Rows, activation: Activation) -> Rows {
-        let (count, length, columns) = (x.count(), self.record_length(), self.scales.len());
-        let mut records = Buffer::take(count * length);
-        let records: &mut [i32] = bytemuck::cast_slice_mut(&mut records);
-        for (index, record) in records.chunks_exact_mut(length).enumerate() {
-            self.quantize(dot, x.row(index), record);
+        let (count, length, columns) = (x.count(), self.tile_length(), self.scales.len());
+        let (mut tiles, mut groups) =
+            (Buffer::take(count.div_ceil(ROWS) * length * ROWS), Buffer::take(self.runs * self.run));
+        let tiles: &mut [Items] = bytemuck::cast_slice_mut(&mut tiles);
+        for row in 0..count {
+            self.quantize(
+                dot,
+                x.row(row),
+                bytemuck::cast_slice_mut(&mut groups),
+                &mut tiles[row / ROWS * length..][..length],
+                row % ROWS,
+            );
         }
         let mut out = Rows::unset(count, columns);
         for column in (0..columns).step_by(panel_width::<D>()) {
-            self.panel(dot, records, column, &mut out.values);
+            self.panel(dot, tiles, column, &mut out.values);
         }
         if activation == Activation::Gelu {
             out.rows_mut().for_each(|row| gelu(dot.simd(), row));
@@ -91,12 +102,11 @@ impl Linear {
     /// Rounds a row to `−127..=127`. Each run's sum starts at minus the offset times the run's activations, which
     /// cancels the offset in the codes; in 16 bits that holds modulo 2¹⁶, and the true sum is known to fit.
     #[inline(never)]
-    fn quantize<D: Dot>(&self, dot: D, row: &[f32], record: &mut [i32]) {
+    fn quantize<D: Dot>(&self, dot: D, row: &[f32], groups: &mut [i32], tile: &mut [Items], slot: usize) {
         let simd = dot.simd();
         simd.vectorize(
             #[inline(always)]
             || {
-                let (groups, rest) = record.split_at_mut(self.runs * self.run);
                 // The bits of magnitudes order as integers do, and integer maxima are quick everywhere.
                 let mut top = i32x16::splat(simd, 0);
                 for chunk in row.chunks_exact(16) {
@@ -117,10 +127,13 @@ impl Linear {
                     }
                 }
                 groups[row.len() / D::GROUP..].fill(0);
-                for (start, run) in rest.iter_mut().zip(groups.chunks_exact(self.run)) {
-                    *start = run_start::<D>(simd, run, self.offset);
+                for (items, run) in tile.chunks_exact_mut(self.run + 1).zip(groups.chunks_exact(self.run)) {
+                    items[0][slot] = run_start::<D>(simd, run, self.offset);
+                    for (items, groups) in items[1..].as_chunks_mut::<4>().0.iter_mut().zip(run.as_chunks::<4>().0) {
+                        items.iter_mut().zip(groups).for_each(|(items, group)| items[slot] = *group);
+                    }
                 }
-                rest[self.runs] = (top / 127.0).to_bits() as i32;
+                tile[tile.len() - 1][slot] = (top / 127.0).to_bits() as i32;
             },
         );
     }
@@ -128,17 +141,18 @@ impl Linear {
     /// Computes one panel's columns for all rows. Browsers optimise a function only between its calls, so this one is
     /// kept short-lived.
     #[inline(never)]
-    fn panel<D: Dot>(&self, dot: D, records: &[i32], column: usize, out: &mut [f32]) {
+    fn panel<D: Dot>(&self, dot: D, tiles: &[Items], column: usize, out: &mut [f32]) {
         dot.simd().vectorize(
             #[inline(always)]
             || {
-                let (length, columns) = (self.record_length(), self.scales.len());
-                for (records, out) in records.chunks(ROWS * length).zip(out.chunks_mut(ROWS * columns)) {
-                    match records.len() {
-                        n if n == ROWS * length => self.tile::<D, ROWS>(dot, records, column, out),
-                        n if n == 3 * length => self.tile::<D, 3>(dot, records, column, out),
-                        n if n == 2 * length => self.tile::<D, 2>(dot, records, column, out),
-                        _ => self.tile::<D, 1>(dot, records, column, out),
+                let columns = self.scales.len();
+                for (tile, out) in tiles.chunks_exact(self.tile_length()).zip(out.chunks_mut(ROWS * columns)) {
+                    match out.len() {
+                        n if n == ROWS * columns => self.tile::<D, ROWS>(dot, tile, column, out),
+                        n if n == 4 * columns => self.tile::<D, 4>(dot, tile, column, out),
+                        n if n == 3 * columns => self.tile::<D, 3>(dot, tile, column, out),
+                        n if n == 2 * columns => self.tile::<D, 2>(dot, tile, column, out),
+                        _ => self.tile::<D, 1>(dot, tile, column, out),
                     }
                 }
             },
@@ -146,40 +160,43 @@ impl Linear {
     }
 
     #[inline(always)]
-    fn tile<D: Dot, const R: usize>(&self, dot: D, records: &[i32], column: usize, out: &mut [f32]) {
-        let (simd, lanes, length) = (dot.simd(), Lanes::<D>::LEN, self.record_length());
+    fn tile<D: Dot, const R: usize>(&self, dot: D, tile: &[Items], column: usize, out: &mut [f32]) {
+        let (simd, lanes) = (dot.simd(), Lanes::<D>::LEN);
         let (groups, vector_bytes) = (self.runs * self.run, lanes * D::GROUP);
         let codes: &[u8] =
             &bytemuck::cast_slice(&self.codes)[column * groups * D::GROUP..][..groups * VECTORS * vector_bytes];
-        let records = &records[..R * length];
+        let row_scales = &tile[self.tile_length() - 1];
         let zero = Lanes::<D>::splat(simd, 0);
         let mut totals = [[zero; VECTORS]; R];
-        let (mut next_codes, mut next_groups) = (codes.as_ptr(), records.as_ptr());
-        for run in 0..self.runs {
+        let (mut next_codes, mut next_items) = (codes.as_ptr(), tile.as_ptr());
+        for _ in 0..self.runs {
             let mut sums = [[zero; VECTORS]; R];
-            for (r, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: a record holds a start for each run after its groups.
-                *sums =
-                    [Lanes::<D>::splat(simd, unsafe { *records.get_unchecked(r * length + groups + run) }); VECTORS];
-            }
-            for _ in 0..self.run / UNROLL {
-                // SAFETY: the pointers advance by `groups` in all, which `codes` and each record were sliced to hold.
-                unsafe {
-                    for step in 0..UNROLL {
+            // SAFETY: over all runs, the pointers cover just what `codes` and `tile` were shown above to hold. A run is
+            // a whole number of steps, and at least one.
+            unsafe {
+                for (sums, start) in sums.iter_mut().zip(&*next_items) {
+                    *sums = [Lanes::<D>::splat(simd, *start); VECTORS];
+                }
+                next_items = next_items.add(1);
+                let end = next_items.add(self.run);
+                loop {
+                    for _ in 0..UNROLL {
                         let mut weights = [zero; VECTORS];
                         for (v, weights) in weights.iter_mut().enumerate() {
-                            let at = next_codes.add((step * VECTORS + v) * vector_bytes);
-                            *weights = dot.load(std::slice::from_raw_parts(at, vector_bytes));
+                            *weights =
+                                dot.load(std::slice::from_raw_parts(next_codes.add(v * vector_bytes), vector_bytes));
                         }
-                        for (r, sums) in sums.iter_mut().enumerate() {
-                            let activations = Lanes::<D>::splat(simd, *next_groups.add(r * length).add(step));
+                        for (sums, group) in sums.iter_mut().zip(&*next_items) {
+                            let activations = Lanes::<D>::splat(simd, *group);
                             for (sum, weights) in sums.iter_mut().zip(weights) {
                                 *sum = dot.dot(*sum, activations, weights);
                             }
                         }
+                        (next_codes, next_items) = (next_codes.add(VECTORS * vector_bytes), next_items.add(1));
                     }
-                    next_codes = next_codes.add(UNROLL * VECTORS * vector_bytes);
-                    next_groups = next_groups.add(UNROLL);
+                    if next_items == end {
+                        break;
+                    }
                 }
             }
             for r in 0..R {
@@ -193,7 +210,7 @@ impl Linear {
             let scales = <D::Simd as Simd>::f32s::from_slice(simd, &self.scales[at..at + lanes]);
             let bias = <D::Simd as Simd>::f32s::from_slice(simd, &self.bias[at..at + lanes]);
             for (r, totals) in totals.iter().enumerate() {
-                let scale = f32::from_bits(records[r * length + groups + self.runs] as u32);
+                let scale = f32::from_bits(row_scales[r] as u32);
                 let total: <D::Simd as Simd>::f32s = totals[v].to_float();
                 total.mul_add(scales * scale, bias).store_slice(&mut out[r * self.scales.len() + at..][..lanes]);
             }
@@ -216,7 +233,7 @@ fn pack_column<D: Dot>(panel: &mut [u8], column: usize, codes: impl Iterator<Ite
 fn run_start<D: Dot>(simd: D::Simd, run: &[i32], offset: u8) -> i32 {
     use fearless_simd::{i16x8, i32x4};
     let (mut narrow, mut wide) = (i16x8::splat(simd, 0), i32x4::splat(simd, 0));
-    for groups in run.chunks_exact(UNROLL) {
+    for groups in run.chunks_exact(4) {
         let halves: i16x8<_> = i32x4::from_slice(simd, groups).bitcast();
         let pairs = if D::GROUP == 2 { halves } else { ((halves << 8) >> 8) + (halves >> 8) };
         if D::NARROW {

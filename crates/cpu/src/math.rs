@@ -1,8 +1,10 @@
 //! Float vector maths, written once for every instruction set. The trainer's fused operations use it too.
 //!
 //! Everything here must be inlined into a function that `fearless_simd` dispatched, or it loses its instructions.
-//! Slices are a whole number of vectors long.
+//! Slices are a whole number of vectors long. The rows of a layer norm are a multiple of 16, and go 16 at a time, so
+//! that their sums do not wait on each other.
 
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
 /// Adding this to a float below 2²² rounds it to a whole number, which then stands in the low bits of the sum.
@@ -80,9 +82,11 @@ pub fn add(out: &mut [f32], a: &[f32], b: &[f32]) {
 
 /// `row = row · weight + bias`.
 #[inline(always)]
-pub fn scale_and_shift(row: &mut [f32], weight: &[f32], bias: &[f32]) {
-    for ((value, weight), bias) in row.iter_mut().zip(weight).zip(bias) {
-        *value = *value * weight + bias;
+pub fn scale_and_shift<S: Simd>(simd: S, row: &mut [f32], weight: &[f32], bias: &[f32]) {
+    for ((chunk, weight), bias) in row.chunks_exact_mut(16).zip(weight.chunks_exact(16)).zip(bias.chunks_exact(16)) {
+        f32x16::from_slice(simd, chunk)
+            .mul_add(f32x16::from_slice(simd, weight), f32x16::from_slice(simd, bias))
+            .store_slice(chunk);
     }
 }
 
@@ -96,26 +100,27 @@ pub fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     sum.reduce_sum()
 }
 
-/// The mean of the values.
+/// The mean of a row.
 #[inline(always)]
-pub fn mean<S: Simd>(simd: S, values: &[f32]) -> f32 {
-    let mut sum = S::f32s::splat(simd, 0.0);
-    for chunk in values.chunks_exact(S::f32s::LEN) {
-        sum += S::f32s::from_slice(simd, chunk);
+pub fn mean<S: Simd>(simd: S, row: &[f32]) -> f32 {
+    let mut sum = f32x16::splat(simd, 0.0);
+    for chunk in row.chunks_exact(16) {
+        sum += f32x16::from_slice(simd, chunk);
     }
-    sum.reduce_sum() / values.len() as f32
+    sum.reduce_sum() / row.len() as f32
 }
 
 /// Shifts and scales a row to mean 0 and variance 1. Returns the factor used.
 #[inline(always)]
 pub fn standardize<S: Simd>(simd: S, row: &mut [f32], epsilon: f32) -> f32 {
-    let mean = mean(simd, row);
-    for value in row.iter_mut() {
-        *value -= mean;
+    let (mean, mut squares) = (mean(simd, row), f32x16::splat(simd, 0.0));
+    for chunk in row.chunks_exact(16) {
+        let centred = f32x16::from_slice(simd, chunk) - mean;
+        squares = centred.mul_add(centred, squares);
     }
-    let factor = (dot(simd, row, row) / row.len() as f32 + epsilon).sqrt().recip();
-    for value in row.iter_mut() {
-        *value *= factor;
+    let factor = (squares.reduce_sum() / row.len() as f32 + epsilon).sqrt().recip();
+    for chunk in row.chunks_exact_mut(16) {
+        ((f32x16::from_slice(simd, chunk) - mean) * factor).store_slice(chunk);
     }
     factor
 }

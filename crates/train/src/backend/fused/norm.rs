@@ -58,7 +58,7 @@ impl Norm {
         for (row, out) in standard.chunks_exact_mut(self.width).zip(out.chunks_exact_mut(self.width)) {
             factors.push(math::standardize(simd, row, self.epsilon));
             out.copy_from_slice(row);
-            math::scale_and_shift(out, gain, bias);
+            math::scale_and_shift(simd, out, gain, bias);
         }
         Strip { standard, factors }
     }
