@@ -1,4 +1,4 @@
-// The only tests that depend on how well the shipped weights were trained.
+// Texts whose label is beyond doubt, on the shipped weights.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";

@@ -124,6 +124,7 @@ fn what_cannot_be_trained_is_refused_with_its_cause() {
     folder.write("reserved.csv", reviews("text,label", |noun, _| if noun == "tea" { "Unknown" } else { noun }.into()));
     folder.write("gap.csv", "text,label\nthe tea,a\nthe soup,\n");
     folder.write("thai.csv", reviews("text,label", |noun, _| noun.into()).replace("the ", "อาหารอร่อยมากบริการดีเยี่ยม "));
+    folder.write("new.csv", "text,label\nthe bill,billing\n");
     folder.write("empty.csv", "text,label\n");
     for (arguments, message) in [
         ("same.csv", "at least two labels"),
@@ -132,6 +133,7 @@ fn what_cannot_be_trained_is_refused_with_its_cause() {
         ("thai.csv", "--from"),
         ("empty.csv", "no rows"),
         ("kinds.csv --dev kinds.csv", "no rows left"),
+        ("kinds.csv --dev new.csv", "in no training row"),
         ("kinds.csv --epochs 0", "at least 1"),
         ("kinds.csv --vocabulary-from kinds.csv", "hub base"),
     ] {

@@ -187,7 +187,8 @@ fn hold_out(rows: &[Row], recipe: &Recipe) -> Vec<Row> {
     by_label.into_values().flat_map(take).collect()
 }
 
-fn count_labels(rows: &[Row], set: &SetRecipe) -> BTreeMap<Task, BTreeMap<String, usize>> {
+/// For each task that the set teaches, how many answers each label has.
+pub(crate) fn count_labels(rows: &[Row], set: &SetRecipe) -> BTreeMap<Task, BTreeMap<String, usize>> {
     let whole = if set.tasks.contains(&Task::Sarcasm) { Task::Sarcasm } else { Task::Sentiment };
     let mut counts: BTreeMap<Task, BTreeMap<String, usize>> = BTreeMap::new();
     for row in rows {

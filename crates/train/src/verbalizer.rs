@@ -9,7 +9,7 @@ use undertone::text::Tokenizer;
 use undertone::{ABSENT, UNKNOWN};
 
 use crate::base::{Base, WORD_BIAS};
-use crate::dataset::Set;
+use crate::dataset::{Set, count_labels};
 use crate::labels;
 use crate::recipe::Recipe;
 use crate::variables::WORDS;
@@ -53,6 +53,7 @@ pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe) -> Result<
     for task in tasks {
         let asked = recipe.questions.get(&task);
         let mut classes = classes(task, sets, recipe)?;
+        check_dev_labels(task, sets, &classes)?;
         let mut words: Vec<Vec<Word>> = Vec::new();
         for class in &classes {
             words.push(sources.starting_words(task, class, asked.map(|asked| &asked.words[&class.label][..])));
@@ -114,6 +115,17 @@ fn classes(task: Task, sets: &[Set], recipe: &Recipe) -> Result<Vec<Class>> {
     let mut classes: Vec<_> = names.into_iter().map(class).collect();
     classes.sort_by_key(|class| (class.label == ABSENT, class.polarity));
     Ok(classes)
+}
+
+/// A dev label that no class has would drop out of the dev score unseen.
+fn check_dev_labels(task: Task, sets: &[Set], classes: &[Class]) -> Result<()> {
+    for set in sets.iter().filter(|set| set.labels.contains_key(&task)) {
+        for label in count_labels(&set.dev, &set.recipe).get(&task).into_iter().flat_map(BTreeMap::keys) {
+            let known = classes.iter().any(|class| class.label == *label);
+            ensure!(known, "the label {label:?} is in the dev rows of {} but in no training row", set.name);
+        }
+    }
+    Ok(())
 }
 
 impl Sources {
