@@ -166,7 +166,7 @@ pub struct Train {
     /// Rows a step [default: 16]
     #[arg(long, value_name = "N")]
     pub batch_size: Option<usize>,
-    /// The encoder's peak learning rate [default: 0.00005]
+    /// The encoder's peak learning rate [default: 0.00012]
     #[arg(long, value_name = "RATE")]
     pub learning_rate: Option<f32>,
     /// Bits a weight, 4 to 7 [default: 7]

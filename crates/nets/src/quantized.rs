@@ -49,7 +49,10 @@ impl<'a> Quantized<'a> {
         for row in values.chunks_exact(columns) {
             let mut scale = best_scale(row, offset);
             loop {
-                levels.iter_mut().zip(row).for_each(|(level, value)| *level = nearest(value / scale, offset));
+                for (column, (level, value)) in levels.iter_mut().zip(row).enumerate() {
+                    let dither = if bits == 7 { dither(scales.len() * columns + column) } else { 0.0 };
+                    *level = nearest(value / scale + dither, offset);
+                }
                 if allowed(&levels) || !scale.is_finite() {
                     break;
                 }
@@ -154,10 +157,16 @@ fn nearest(x: f32, offset: f32) -> f32 {
     (x.clamp(-offset, offset - 1.0) + 12_582_912.0) - 12_582_912.0
 }
 
-/// Clipping a few large values buys a finer step for all others; try steps down to half of the unclipped one.
+/// Evenly spread over ±½, by multiples of the golden ratio.
 ///
-/// A row that is already on a grid, as after a fine-tune of rounded weights, would be drawn back onto it and lose
-/// what it learned. With 7 bits or more, clipping gains nothing anyway, so the search is skipped.
+/// Fine-tuned weights lie just off the coarser grid that they came from, and rounding to the nearest level would pull
+/// them back towards it. With dither, rounding has no bias, and at 7 bits its extra noise is small.
+fn dither(index: usize) -> f32 {
+    (index as u32).wrapping_mul(0x9e37_79b9) as i32 as f32 / 2f32.powi(32)
+}
+
+/// Clipping a few large values buys a finer step for all others; try steps down to half of the unclipped one.
+/// With 7 bits or more it gains nothing.
 fn best_scale(row: &[f32], offset: f32) -> f32 {
     let unclipped = (row.iter().fold(0.0f32, |max, value| max.max(value.abs())) / (offset - 1.0)).max(1e-20);
     let error = |scale: f32| {
@@ -188,7 +197,7 @@ mod tests {
             let reopened = Quantized::new(columns, bits, table.codes(), table.scales().to_vec()).unwrap();
             let squared: f32 = reopened.to_floats().iter().zip(&values).map(|(a, b)| (a - b).powi(2)).sum();
             let step = 1.0 / ((1 << bits) - 2) as f32;
-            assert!((squared / values.len() as f32).sqrt() < 0.33 * step, "{bits} bits");
+            assert!((squared / values.len() as f32).sqrt() < if bits == 7 { 0.45 } else { 0.33 } * step, "{bits} bits");
         }
     }
 
@@ -200,6 +209,15 @@ mod tests {
             assert!(usize::from(level) * 2 * layer.run() <= 258, "{bits} bits");
             assert!((layer.to_floats()[0] + 1.0).abs() < 0.08, "{bits} bits");
         }
+    }
+
+    #[test]
+    fn a_small_change_to_rounded_weights_survives_7_bits() {
+        let on_grid = |column: usize| if column == 0 { 63.0 } else { (column % 5) as f32 };
+        let tuned: Vec<f32> = (0..4096).map(|column| on_grid(column) + if column == 0 { 0.0 } else { 0.1 }).collect();
+        let rounded = Quantized::linear(&tuned, 4096, 7).to_floats();
+        let kept = rounded.iter().enumerate().map(|(column, value)| value - on_grid(column)).sum::<f32>() / 4096.0;
+        assert!((kept - 0.1).abs() < 0.01, "{kept}");
     }
 
     #[test]
