@@ -166,6 +166,9 @@ fn a_recipe_mixes_tasks_and_keeps_test_texts_out() {
     assert!(success && stderr.contains("25 training rows, 10 dev rows"), "{stderr}");
     let report = &folder.json("eval data/a/dev.jsonl --model checkpoints/mix.safetensors --task aspects --json")[0];
     assert!(report["task"] == "term" && report["accuracy"] == 1.0 && report["terms"]["support"] == 10, "{report}");
+    folder.write("more.toml", "extends = 'mix.toml'\nbase = 'checkpoints/mix.safetensors.checkpoint'\nepochs = 2");
+    let (success, _, stderr) = folder.run("train --recipe more.toml --data data");
+    assert!(success && stderr.contains("25 training rows") && stderr.contains("Epoch 2"), "{stderr}");
     folder.write("mix.toml", "epoks = 1");
     folder.fails("train --recipe mix.toml", "epoks");
 }

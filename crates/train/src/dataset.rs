@@ -53,7 +53,6 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
     for set in &recipe.sets {
         splits.push((read(&set.train, set, options)?, read(&set.dev, set, options)?));
     }
-    let stars = splits.iter().map(|(train, _)| train.iter().all(|row| row.label.is_none())).collect::<Vec<_>>();
     settle_labels(splits.iter_mut().flat_map(|(train, dev)| train.iter_mut().chain(dev)), recipe);
 
     let mut reserved = HashSet::new();
@@ -71,14 +70,16 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
     }
     reserved.extend(splits.iter().flat_map(|(_, dev)| dev).map(|row| text_key(&row.text)));
 
-    let set = |((set, (mut train, mut dev)), stars): ((&SetRecipe, (Vec<Row>, Vec<Row>)), bool)| {
+    let mut sets = Vec::new();
+    for (set, (mut train, mut dev)) in recipe.sets.iter().zip(splits) {
         let name = set_name(&set.train[0]);
         train.retain(|row| !reserved.contains(&text_key(&row.text)));
         ensure!(!train.is_empty(), "{name} has no rows left to train on once dev and test texts are dropped");
         ensure!(!dev.is_empty(), "{name} has too few distinct rows to hold some out; add rows, or pass --dev");
         fastrand::Rng::with_seed(0).shuffle(&mut dev);
         dev.truncate(recipe.dev_rows);
-        Ok(Set {
+        let stars = train.iter().all(|row| row.stars.is_some_and(|stars| row.label == Some(stars.to_string())));
+        sets.push(Set {
             name,
             labels: count_labels(&train, set),
             topics: closed_topics(&train),
@@ -86,9 +87,9 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
             train,
             dev,
             stars,
-        })
-    };
-    recipe.sets.iter().zip(splits).zip(stars).map(set).collect()
+        });
+    }
+    Ok(sets)
 }
 
 fn set_name(file: &Path) -> String {

@@ -21,8 +21,11 @@ pub struct DevSet {
     pub examples: Vec<Example>,
 }
 
-/// Each dev prompt's answer and uncalibrated class logits, by task and set.
-pub(crate) struct DevLogits<'a>(BTreeMap<(Task, &'a str), Vec<(&'a Answer, Vec<f32>)>>);
+/// A prompt's answer and its uncalibrated class logits.
+type Prompted<'a> = (&'a Answer, Vec<f32>);
+
+/// Each dev prompt, by task and set.
+pub(crate) struct DevLogits<'a>(BTreeMap<(Task, &'a str), Vec<Prompted<'a>>>);
 
 impl<'a> DevLogits<'a> {
     pub fn new<B: Backend>(model: &Model<B>, sets: &'a [DevSet]) -> Result<Self> {
@@ -69,7 +72,7 @@ impl<'a> DevLogits<'a> {
     pub fn scores(&self, spec: &Spec) -> Vec<(String, Scores)> {
         let mut scores = Vec::new();
         for (&task, question) in &spec.questions {
-            let judge = |(answer, logits): &(&Answer, Vec<f32>)| {
+            let judge = |(answer, logits): &Prompted| {
                 let mut probabilities = softmax(logits, question.temperature);
                 answer.unused.into_iter().for_each(|unused| probabilities[unused] = 0.0);
                 Judgement::new(&question.classes[answer.class].label, question.labels().into_iter().zip(probabilities))

@@ -59,7 +59,7 @@ impl Default for Recipe {
             seed: 0,
             epochs: None,
             batch_size: 16,
-            learning_rate: 5e-5,
+            learning_rate: 1.2e-4,
             head_learning_rate: 1e-3,
             warmup: 0.06,
             weight_decay: 0.01,
@@ -151,12 +151,21 @@ impl Default for SetRecipe {
     }
 }
 
+fn read_keys(path: &Path) -> Result<toml::Table> {
+    let text = std::fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))?;
+    text.parse().with_context(|| format!("{} is not valid TOML", path.display()))
+}
+
 impl Recipe {
     /// Reads a TOML recipe. Its paths are relative to `data`, or to the recipe if they start with a dot.
     pub fn read(path: &Path, data: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))?;
-        let mut recipe: Self =
-            toml::from_str(&text).with_context(|| format!("{} is not a valid recipe", path.display()))?;
+        let (mut keys, invalid) = (read_keys(path)?, || format!("{} is not a valid recipe", path.display()));
+        if let Some(other) = keys.remove("extends") {
+            let other =
+                path.with_file_name(other.as_str().context("`extends` takes a file name").with_context(invalid)?);
+            keys = read_keys(&other)?.into_iter().chain(keys).collect();
+        }
+        let mut recipe: Self = keys.try_into().with_context(invalid)?;
         let beside = path.parent().unwrap_or(Path::new(""));
         for file in recipe.files_mut() {
             *file = if file.starts_with(".") || file.starts_with("..") { beside } else { data }.join(&*file);

@@ -110,7 +110,7 @@ impl<B: Backend> Model<B> {
                 let terms = terms
                     .iter()
                     .filter(|term| job.text.source[job.text.bytes_of(term)].contains(char::is_alphanumeric));
-                job.subjects.extend(terms.map(|term| Subject::at(job.text.bytes_of(term))));
+                job.subjects.extend(terms.map(|term| Subject::at(without_particle(&job.text, term))));
             }
         }
         Ok(())
@@ -182,6 +182,15 @@ impl<B: Backend> Model<B> {
             verdict,
             opinions,
         }
+    }
+}
+
+/// A term's bytes. Pieces such as 的服务 glue the possessive particle to a noun; in 的士, "taxi", it is no particle.
+fn without_particle(text: &Encoded, term: &Range<usize>) -> Range<usize> {
+    let bytes = text.bytes_of(term);
+    match text.chars_of(term) {
+        [first, second, ..] if first.value == '的' && second.value != '士' => second.start as usize..bytes.end,
+        _ => bytes,
     }
 }
 

@@ -94,6 +94,12 @@ fn the_end_of_a_long_text_is_read() {
 }
 
 #[test]
+fn a_found_term_leaves_out_the_possessive_particle() {
+    let found = aspects(post("这家店的服务很好", None), Units::default()).unwrap().aspects;
+    assert_eq!(found.last().map(|aspect| aspect.term.as_str()), Some("服务"));
+}
+
+#[test]
 fn a_bad_post_fails_alone_with_its_code() {
     let results = sentiment(&[post(&"a".repeat(MAX_TEXT_CHARS + 1), None), post("fine", None)], Options::default());
     assert_eq!(

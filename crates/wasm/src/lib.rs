@@ -43,15 +43,17 @@ fn merge<T: Serialize>(errors: Vec<Option<Error>>, answers: Vec<Result<T, Error>
     )
 }
 
+/// Shared with the calls under way, which may outlive their engine.
+#[derive(Clone)]
 enum Loaded {
-    Cpu(Model<Cpu>),
-    Gpu(Model<Gpu>),
+    Cpu(Rc<Model<Cpu>>),
+    Gpu(Rc<Model<Gpu>>),
 }
 
 /// A loaded model. Its errors are thrown as `{ code, message }`.
 #[wasm_bindgen]
 pub struct Engine {
-    model: Rc<Loaded>,
+    model: Loaded,
 }
 
 #[wasm_bindgen]
@@ -59,27 +61,27 @@ impl Engine {
     /// Opens a model file on the CPU.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Result<Engine, JsValue> {
-        Ok(Self { model: Rc::new(Loaded::Cpu(Model::open(bytes, Cpu::default()).map_err(to_js)?)) })
+        Ok(Self { model: Loaded::Cpu(Rc::new(Model::open(bytes, Cpu::default()).map_err(to_js)?)) })
     }
 
     /// Opens a model file on WebGPU. Freeing the engine frees the GPU's memory.
     #[wasm_bindgen(js_name = onGpu)]
     pub async fn on_gpu(bytes: Vec<u8>) -> Result<Engine, JsValue> {
         let gpu = Gpu::new().await.map_err(|cause| to_js(Error::new(Code::BackendUnavailable, cause.to_string())))?;
-        Ok(Self { model: Rc::new(Loaded::Gpu(Model::open(&bytes, gpu).map_err(to_js)?)) })
+        Ok(Self { model: Loaded::Gpu(Rc::new(Model::open(&bytes, gpu).map_err(to_js)?)) })
     }
 
     /// What the GPU has been asked to do so far; null on the CPU.
     #[wasm_bindgen(js_name = gpuStats, unchecked_return_type = "GpuStats | null")]
     pub fn gpu_stats(&self) -> JsValue {
-        let Loaded::Gpu(model) = &*self.model else { return JsValue::NULL };
+        let Loaded::Gpu(model) = &self.model else { return JsValue::NULL };
         to_js(model.backend().stats())
     }
 
     /// What the model can do.
     #[wasm_bindgen(unchecked_return_type = "EngineInfo")]
     pub fn info(&self) -> JsValue {
-        to_js(match &*self.model {
+        to_js(match &self.model {
             Loaded::Cpu(model) => model.info(),
             Loaded::Gpu(model) => model.info(),
         })
@@ -93,9 +95,9 @@ impl Engine {
         #[wasm_bindgen(unchecked_param_type = "EnginePost[]")] posts: Array,
         #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
     ) -> js_sys::Promise {
-        let model = Rc::clone(&self.model);
+        let model = self.model.clone();
         wasm_bindgen_futures::future_to_promise(async move {
-            match &*model {
+            match &model {
                 Loaded::Cpu(model) => answer(model, &verb, posts, options).await,
                 Loaded::Gpu(model) => answer(model, &verb, posts, options).await,
             }
