@@ -219,7 +219,7 @@ fn span_f1(pairs: impl Iterator<Item = (Spans, Spans)>) -> Option<F1> {
     (support > 0).then(|| F1::new(hits, found, support))
 }
 
-fn in_parallel<T: Send>(
+pub(crate) fn in_parallel<T: Send>(
     rows: &[&Row],
     posts: &[Post],
     verb: impl Fn(&[Post]) -> undertone::Result<Vec<undertone::Result<T>>> + Send + Sync,

@@ -10,8 +10,8 @@ use undertone::text::Encoded;
 use undertone::{ABSENT, Reader};
 use undertone_data::{Aspect, Row};
 use undertone_nets::Passage;
-use unicode_normalization::char::decompose_canonical;
 
+use crate::augment::{splice, unaccented};
 use crate::dataset::{Set, aspect_task};
 use crate::recipe::Recipe;
 
@@ -49,16 +49,6 @@ pub struct Example {
     pub unmarked: f32,
 }
 
-/// Vietnamese as it is typed without an input method. Each character stays one, so offsets hold.
-pub(crate) fn unaccented(text: &str) -> String {
-    let plain = |c| {
-        let mut first = None;
-        decompose_canonical(c, |part| _ = first.get_or_insert(part));
-        if matches!(c, 'đ' | 'Đ') { 'd' } else { first.filter(char::is_ascii_alphabetic).unwrap_or(c) }
-    };
-    text.chars().map(plain).collect()
-}
-
 /// Makes the examples of one run.
 pub(crate) struct Builder<'a> {
     reader: &'a Reader,
@@ -87,6 +77,8 @@ impl<'a> Builder<'a> {
 
     /// With a generator, a training example that varies from epoch to epoch; without, a dev example.
     pub fn example(&self, set: &Set, row: &Row, mut rng: Option<&mut Rng>) -> Example {
+        let spliced = rng.as_mut().and_then(|rng| self.spliced(set, row, rng));
+        let row = spliced.as_ref().unwrap_or(row);
         let strip =
             row.lang.as_deref() == Some("vi") && rng.as_mut().is_some_and(|rng| rng.f32() < self.recipe.unaccented);
         let source = if strip { unaccented(&row.text) } else { row.text.clone() };
@@ -134,6 +126,12 @@ impl<'a> Builder<'a> {
         example
     }
 
+    fn spliced(&self, set: &Set, row: &Row, rng: &mut Rng) -> Option<Row> {
+        let connectives = self.recipe.connectives.get(row.lang.as_deref()?).filter(|_| set.recipe.splice > 0.0)?;
+        let other = rng.choice(&set.train).filter(|other| other.lang == row.lang && rng.f32() < set.recipe.splice)?;
+        Some(splice(row, rng.choice(connectives)?, other))
+    }
+
     fn answer(&self, set: &Set, task: Task, label: Option<&str>) -> Option<Answer> {
         let (question, label) = (self.reader.spec().questions.get(&task)?, label?);
         let class = question.class(label)?;
@@ -142,7 +140,7 @@ impl<'a> Builder<'a> {
             neutral != class
                 && set.labels.get(&task).is_some_and(|used| !used.contains_key(&question.classes[neutral].label))
         };
-        let weight = self.class_weights.get(&(task, label)).copied().unwrap_or(1.0);
+        let weight = [self.class_weights.get(&(task, label)), set.recipe.weights.get(label)].into_iter().flatten().product();
         Some(Answer { task, class, weight, unused: neutral.filter(never_used), opinions: Vec::new() })
     }
 

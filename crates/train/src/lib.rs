@@ -3,6 +3,7 @@
 //! [`Run`] is the whole path from files to a model file. The networks and the text preparation are those of inference.
 
 mod atomic;
+mod augment;
 mod backend;
 mod base;
 mod checkpoint;
@@ -22,6 +23,7 @@ mod progress;
 pub mod recipe;
 mod run;
 mod schedule;
+mod teacher;
 mod variables;
 mod verbalizer;
 mod vocabulary;

@@ -9,7 +9,7 @@ use undertone_data::{Options, read_all};
 
 use crate::base::Base;
 use crate::dataset::Set;
-use crate::examples::unaccented;
+use crate::augment::unaccented;
 use crate::recipe::Recipe;
 use crate::variables::WORDS;
 use crate::{verbalizer, vocabulary};

@@ -48,6 +48,8 @@ pub struct Recipe {
     pub questions: BTreeMap<Task, QuestionRecipe>,
     /// Other names by which each topic is asked.
     pub topics: BTreeMap<String, Vec<String>>,
+    /// By language, what may stand between two rows that are spliced.
+    pub connectives: BTreeMap<String, Vec<String>>,
     /// The mixture.
     pub sets: Vec<SetRecipe>,
 }
@@ -73,6 +75,7 @@ impl Default for Recipe {
             vocabulary: VocabularyRecipe::default(),
             questions: BTreeMap::new(),
             topics: BTreeMap::new(),
+            connectives: BTreeMap::new(),
             sets: Vec::new(),
         }
     }
@@ -133,6 +136,12 @@ pub struct SetRecipe {
     pub map: BTreeMap<String, String>,
     /// A table, and its column, whose labels replace the rows' own. Its `split` column names each row's file.
     pub relabel: Option<(PathBuf, String)>,
+    /// A model file that labels each row by its `context`, which holds its translation.
+    pub teacher: Option<PathBuf>,
+    /// The share of rows that are read together with a second one, as two clauses.
+    pub splice: f32,
+    /// Labels that weigh more or less than 1 in the loss.
+    pub weights: BTreeMap<String, f32>,
 }
 
 impl Default for SetRecipe {
@@ -147,6 +156,9 @@ impl Default for SetRecipe {
             never: Vec::new(),
             map: BTreeMap::new(),
             relabel: None,
+            teacher: None,
+            splice: 0.0,
+            weights: BTreeMap::new(),
         }
     }
 }

@@ -14,6 +14,8 @@ use crate::variables::WORDS;
 
 /// A script with less than this share of the letters is taken as noise, and its pieces are dropped.
 const SCRIPT_SHARE: f64 = 0.002;
+/// A word with less than this share of the texts may be a stray from another language.
+const STRAY_WORD: f64 = 1e-5;
 /// Words in the guard's lists.
 const NATIVE_WORDS: usize = 10_000;
 const FOREIGN_WORDS: usize = 40_000;
@@ -23,6 +25,7 @@ const FOREIGN_WORDS: usize = 40_000;
 struct Usage {
     pieces: HashMap<u32, usize>,
     words: HashMap<String, usize>,
+    word_count: usize,
     scripts: HashMap<Script, usize>,
 }
 
@@ -32,12 +35,17 @@ impl Usage {
         for text in texts.map(|text| tokenizer.encode(text)) {
             text.tokens.iter().for_each(|token| *usage.pieces.entry(token.id).or_default() += 1);
             text.words.iter().for_each(|word| *usage.words.entry(text.text_of(word)).or_default() += 1);
+            usage.word_count += text.words.len();
             text.chars
                 .iter()
                 .filter(|c| c.value.is_alphabetic())
                 .for_each(|c| *usage.scripts.entry(c.value.script()).or_default() += 1);
         }
         usage
+    }
+
+    fn share(&self, word: &str) -> f64 {
+        self.words.get(word).map_or(0.0, |&count| count as f64 / self.word_count as f64)
     }
 }
 
@@ -116,8 +124,7 @@ fn guard(full: &Vocabulary, usage: &Usage) -> LanguageGuard {
             *everywhere.entry(word.to_lowercase()).or_default() += f64::from(*score).exp();
         }
     }
-    let total = usage.words.values().sum::<usize>() as f64;
-    let ours = |word: &str| usage.words.get(word).map_or(0.0, |&count| count as f64 / total);
+    let ours = |word: &str| usage.share(word);
     let top = |mut words: Vec<(&String, f64)>, count: usize| {
         words.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
         let mut words: Vec<Box<str>> = words.into_iter().take(count).map(|(word, _)| word.as_str().into()).collect();
@@ -126,7 +133,7 @@ fn guard(full: &Vocabulary, usage: &Usage) -> LanguageGuard {
     };
     let native =
         usage.words.keys().filter(|word| is_word(word) && ours(word) > 1.5 * everywhere.get(*word).unwrap_or(&0.0));
-    let foreign = everywhere.iter().filter(|(word, share)| ours(word) < 0.1 * **share && ours(word) < 1e-5);
+    let foreign = everywhere.iter().filter(|(word, share)| ours(word) < 0.1 * **share && ours(word) < STRAY_WORD);
     LanguageGuard {
         native: top(native.map(|word| (word, ours(word))).collect(), NATIVE_WORDS),
         foreign: top(foreign.map(|(word, share)| (word, *share)).collect(), FOREIGN_WORDS),
@@ -144,7 +151,7 @@ pub(crate) fn admit<'a>(vocabulary: &mut Vocabulary, texts: impl Iterator<Item =
     if unreadable_share(vocabulary)? > 0.05 {
         vocabulary.guard = LanguageGuard::default();
     }
-    vocabulary.guard.foreign.retain(|word| !usage.words.contains_key(&**word));
+    vocabulary.guard.foreign.retain(|word| usage.share(word) < STRAY_WORD);
     let share = unreadable_share(vocabulary)?;
     anyhow::ensure!(
         share < 0.2,

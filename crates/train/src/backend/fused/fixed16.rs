@@ -15,8 +15,6 @@ use super::matmul::Vectors;
 const LENGTH: f32 = 16_000.0;
 /// Vectors that one task packs, or takes of the left operand. Those stay in the second-level cache.
 const BLOCK: usize = 64;
-/// Rows of a register tile, which is two SIMD vectors wide.
-const ROWS: usize = 4;
 
 /// Adds the dot product of two pairs of 16-bit numbers with two others to each 32-bit sum.
 trait MultiplyAdd: Simd {
@@ -66,7 +64,8 @@ fn pairs(depth: usize) -> usize {
 /// `None` if the processor lacks the instructions.
 pub(super) fn dots(a: Vectors, b: Vectors) -> Option<Vec<f32>> {
     let level = Level::new();
-    level.as_avx512().map(|simd| multiply(simd, a, b)).or_else(|| level.as_avx2().map(|simd| multiply(simd, a, b)))
+    let wide = level.as_avx512().map(|simd| multiply::<_, 8>(simd, a, b));
+    wide.or_else(|| level.as_avx2().map(|simd| multiply::<_, 4>(simd, a, b)))
 }
 
 /// Up to [`BLOCK`] vectors as `[panel][pair][vector]`. Element `k` pairs with element `k + pairs`, so that rows and
@@ -178,7 +177,8 @@ fn pair(low: f32, high: f32, factor: f32) -> i32 {
     ((low * factor + ROUNDER).to_bits() & 0xffff | (high * factor + ROUNDER).to_bits() << 16) as i32
 }
 
-fn multiply<S: MultiplyAdd>(simd: S, a: Vectors, b: Vectors) -> Vec<f32> {
+/// A register tile has `ROWS` rows and is two SIMD vectors wide.
+fn multiply<S: MultiplyAdd, const ROWS: usize>(simd: S, a: Vectors, b: Vectors) -> Vec<f32> {
     let pack = |block: usize| {
         simd.vectorize(
             #[inline(always)]
@@ -197,7 +197,7 @@ fn multiply<S: MultiplyAdd>(simd: S, a: Vectors, b: Vectors) -> Vec<f32> {
                 for column in (0..b.count).step_by(S::PANEL) {
                     for (tile_index, out) in out.chunks_mut(ROWS * b.count).enumerate() {
                         let (left, right) = ((&left, tile_index * ROWS), (&right[column / BLOCK], column % BLOCK));
-                        tile(simd, pairs(a.depth), left, right, &mut out[column..], b.count, b.count - column);
+                        tile::<S, ROWS>(simd, pairs(a.depth), left, right, &mut out[column..], b.count, b.count - column);
                     }
                 }
             },
@@ -206,9 +206,9 @@ fn multiply<S: MultiplyAdd>(simd: S, a: Vectors, b: Vectors) -> Vec<f32> {
     super::build(a.count * b.count, BLOCK * b.count, block).0
 }
 
-/// [`ROWS`] vectors of `left` against a panel of `right`, each given with its first vector.
+/// `ROWS` vectors of `left` against a panel of `right`, each given with its first vector.
 #[inline(always)]
-fn tile<S: MultiplyAdd>(
+fn tile<S: MultiplyAdd, const ROWS: usize>(
     simd: S,
     pairs: usize,
     left: (&Packed, usize),
