@@ -1,0 +1,78 @@
+// The reviews behind a bar, in a dialog.
+
+import { useEffect, useRef, useState } from "preact/hooks";
+import { count, words } from "../i18n/index.js";
+import type { Selection } from "../table/summary.js";
+import { Marked } from "../ui/marked.js";
+import { ErrorNotice } from "../ui/notice.js";
+import { useAnswer } from "../ui/use-answer.js";
+import { Badge } from "../ui/verdict.js";
+import type { Run } from "./run.js";
+
+export type Open = (title: string, selection: Selection) => void;
+
+const PAGE = 25;
+
+interface Props {
+  run: Run;
+  group: string | null;
+  title: string;
+  selection: Selection;
+  onClose: () => void;
+}
+
+export function Quotes({ run, group, title, selection, onClose }: Props) {
+  const t = words.value.quotes;
+  const dialog = useRef<HTMLDialogElement>(null);
+  const [from, setFrom] = useState(0);
+  const { result, error, stale } = useAnswer(() => run.store.call("quotes", group, selection, from, PAGE), [from]);
+  useEffect(() => dialog.current?.showModal(), []);
+  const total = result?.total ?? 0;
+
+  // Not `disabled`, which would drop the focus on the last page.
+  const turn = (name: string, to: number) => {
+    const exists = to >= 0 && to < total;
+    return (
+      <button
+        aria-disabled={!exists}
+        onClick={() => {
+          if (exists) setFrom(to);
+        }}
+      >
+        {name}
+      </button>
+    );
+  };
+  return (
+    <dialog id="quotes" ref={dialog} aria-labelledby="quotes-title" onClose={onClose}>
+      <div class="heading">
+        <h2 id="quotes-title" dir="auto">
+          {title}
+        </h2>
+        <button onClick={() => dialog.current?.close()}>{t.close}</button>
+      </div>
+      <ErrorNotice error={error} />
+      <ol key={from} tabIndex={0} aria-labelledby="quotes-title" aria-busy={stale}>
+        {result?.quotes.map((quote) => (
+          <li key={quote.row}>
+            <Marked text={quote.text} marks={quote.marks} />
+            <Badge verdict={quote} />{" "}
+            <small>{[t.row(quote.row), quote.date, quote.group].filter(Boolean).join(" · ")}</small>
+          </li>
+        ))}
+      </ol>
+      <div class="heading">
+        <small id="quotes-range" role="status">
+          {result &&
+            (total === 0 ? t.none : t.range(count(from + 1), count(Math.min(from + PAGE, total)), count(total)))}
+        </small>
+        {total > PAGE && (
+          <div class="actions">
+            {turn(t.previous, from - PAGE)}
+            {turn(t.next, from + PAGE)}
+          </div>
+        )}
+      </div>
+    </dialog>
+  );
+}

@@ -1,0 +1,51 @@
+// The model's download, its failures, and the choice of another.
+
+import { megabytes, words } from "./i18n/index.js";
+import { download, loadError, loading, model, modelInUse, modelName, openModel } from "./model.js";
+import { FileButton } from "./ui/fields.js";
+import { ErrorNotice } from "./ui/notice.js";
+
+export function ModelStatus() {
+  const t = words.value.model;
+  const { loaded = 0, total = 0 } = download.value ?? {};
+  const action = loading.value ? t.loading : t.loadingAddOn;
+  return (
+    <>
+      {(loading.value || download.value) && (
+        <div id="loading" class="card screen-only">
+          <p id="loading-text" role="status">
+            {action} {total > 0 && <span class="quiet">{t.size(megabytes(total))}</span>}
+          </p>
+          <progress aria-labelledby="loading-text" {...(total > 0 && { value: loaded, max: total })} />
+        </div>
+      )}
+      <ErrorNotice error={loadError.value}>
+        {model.value ? (
+          <button onClick={() => (loadError.value = undefined)}>{t.keep}</button>
+        ) : (
+          <button onClick={() => void openModel()}>{words.value.app.retry}</button>
+        )}
+      </ErrorNotice>
+    </>
+  );
+}
+
+export function ModelChoice() {
+  const t = words.value.model;
+  const disabled = loading.value || modelInUse.value;
+  return (
+    <>
+      <span id="model-name" class="quiet">
+        {t.inUse(modelName.value ?? t.builtIn)}
+      </span>
+      <FileButton id="model-file" accept=".safetensors" disabled={disabled} onPick={(file) => void openModel(file)}>
+        {t.open}
+      </FileButton>
+      {modelName.value !== undefined && (
+        <button disabled={disabled} onClick={() => void openModel()}>
+          {t.restore}
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+// The language and the theme, remembered between visits.
+
+import { effect, type Signal, signal } from "@preact/signals";
+
+function remembered<Value extends string>(name: string, values: readonly Value[], fallback: Value): Signal<Value> {
+  const key = `undertone-${name}`;
+  // Storage may be forbidden, which only costs the memory of a choice.
+  const stored = (use: (storage: Storage) => unknown) => {
+    try {
+      return use(localStorage);
+    } catch {
+      return undefined;
+    }
+  };
+  const saved = stored((storage) => storage.getItem(key));
+  const state = signal(values.find((value) => value === saved) ?? fallback);
+  state.subscribe((value) =>
+    stored((storage) => {
+      if (value === fallback) storage.removeItem(key);
+      else storage.setItem(key, value);
+    }),
+  );
+  return state;
+}
+
+export const LANGUAGES = ["en", "zh", "vi"] as const;
+export type Language = (typeof LANGUAGES)[number];
+
+const [spoken = "en"] = navigator.languages.flatMap((tag) => LANGUAGES.filter((each) => tag.split("-")[0] === each));
+export const language = remembered("language", LANGUAGES, spoken);
+
+effect(() => {
+  document.documentElement.lang = language.value;
+});
+
+export const THEMES = ["auto", "light", "dark"] as const;
+export const theme = remembered("theme", THEMES, "auto");
+
+/** The colours in force. It changes after the styles have, so that a canvas can read them. */
+export const scheme = signal<"light" | "dark">("light");
+
+const system = matchMedia("(prefers-color-scheme: dark)");
+const prefersDark = signal(system.matches);
+const printing = signal(false);
+system.addEventListener("change", () => (prefersDark.value = system.matches));
+addEventListener("beforeprint", () => (printing.value = true));
+addEventListener("afterprint", () => (printing.value = false));
+
+effect(() => {
+  const dark = !printing.value && (theme.value === "auto" ? prefersDark.value : theme.value === "dark");
+  scheme.value = document.documentElement.dataset.scheme = dark ? "dark" : "light";
+});

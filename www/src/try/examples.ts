@@ -1,0 +1,12 @@
+export const examples = [
+  {
+    lang: "en",
+    name: "Restaurant",
+    text: "The dumplings were delicious. Sadly, the waiter was rude and forgot our drinks.",
+  },
+  { lang: "en", name: "Laptop", text: "I love this laptop. The screen is sharp and the battery lasts all day." },
+  { lang: "zh", name: "酒店", text: "房间又小又吵，前台态度也很差。不会再住了。" },
+  { lang: "zh", name: "手机", text: "屏幕很清楚，拍照也漂亮。就是电池不太耐用。" },
+  { lang: "vi", name: "Mua sắm", text: "Áo đẹp, vải mát, shop giao hàng rất nhanh. Sẽ mua tiếp!" },
+  { lang: "vi", name: "Tai nghe", text: "Tai nghe mới dùng hai ngày đã rè. Nhắn tin thì shop không trả lời." },
+];
