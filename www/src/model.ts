@@ -1,25 +1,40 @@
 // The model that both views share.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import { load, type LoadProgress, type Model } from "undertone";
+import { Problem } from "./problem.js";
 
 export const model = signal<Model | undefined>(undefined);
 /** The name of the user's own model file, while that is in use. */
 export const modelName = signal<string | undefined>(undefined);
 export const loading = signal(false);
 export const loadError = signal<unknown>(undefined);
-/** The download under way: of the model, or of an add-on on its first use. */
-export const download = signal<LoadProgress | undefined>(undefined);
 /** While a file is analysed, the model must stay. */
 export const modelInUse = signal(false);
 
+const unfinished = signal<LoadProgress | undefined>(undefined);
+const waitingCalls = signal(0);
+/** The download that something waits for. One that fails reports no last progress, so that alone cannot tell. */
+export const download = computed(() => (loading.value || waitingCalls.value > 0 ? unfinished.value : undefined));
+
 function onProgress(progress: LoadProgress) {
-  download.value = progress.total > 0 && progress.loaded >= progress.total ? undefined : progress;
+  unfinished.value = progress.total > 0 && progress.loaded >= progress.total ? undefined : progress;
+}
+
+/** Shows the download of an add-on that this call may need. */
+export function withAddOn<Result>(call: Promise<Result>): Promise<Result> {
+  waitingCalls.value++;
+  return call.finally(() => {
+    if (--waitingCalls.value === 0) unfinished.value = undefined;
+  });
 }
 
 /** Opens a model file, or the built-in model. If that fails, the model before it stays. */
 export async function openModel(file?: File) {
-  if (loading.value || modelInUse.value) return;
+  if (loading.value || modelInUse.value) {
+    loadError.value = new Problem("model-busy");
+    return;
+  }
   loading.value = true;
   loadError.value = undefined;
   try {
@@ -27,6 +42,7 @@ export async function openModel(file?: File) {
     const previous = model.value;
     batch(() => {
       model.value = next;
+      loadError.value = undefined;
       modelName.value = file?.name;
     });
     previous?.dispose();
@@ -34,6 +50,6 @@ export async function openModel(file?: File) {
     loadError.value = error;
   } finally {
     loading.value = false;
-    download.value = undefined;
+    unfinished.value = undefined;
   }
 }

@@ -7,6 +7,7 @@ export type ProblemCode =
   | "cell-too-long"
   | "empty-file"
   | "file-too-large"
+  | "model-busy"
   | "no-pictures"
   | "page-incomplete"
   | "reader-stopped"

@@ -13,6 +13,8 @@ const problems: Record<ProblemCode, (value: string) => string> = {
   "empty-file": () => "This file is empty. Choose one that holds reviews.",
   "file-too-large": (limit) =>
     `This file holds more than ${limit} MB. Split it, or remove the columns that you do not need.`,
+  "model-busy": () =>
+    "The model is busy. Wait until it has loaded or the analysis has ended, and open your model again.",
   "no-pictures": () => "This model cannot read pictures. Remove the picture, or use the built-in model.",
   "page-incomplete": () => "A part of this page could not be loaded. Check your connection, and reload the page.",
   "reader-stopped": () =>

@@ -219,6 +219,7 @@ export const vi: Words = {
     "cell-too-long": (row) => `Dòng ${row} có ô dài hơn mức Excel cho phép. Hãy xuất CSV.`,
     "empty-file": () => "Tệp này trống. Hãy chọn tệp có đánh giá.",
     "file-too-large": (limit) => `Tệp này chứa hơn ${limit} MB. Hãy chia nhỏ hoặc xóa các cột không cần.`,
+    "model-busy": () => "Mô hình đang bận. Hãy chờ tải hoặc phân tích xong rồi mở lại mô hình của bạn.",
     "no-pictures": () => "Mô hình này không đọc được ảnh. Hãy gỡ ảnh hoặc dùng mô hình có sẵn.",
     "page-incomplete": () => "Một phần của trang không tải được. Hãy kiểm tra kết nối rồi tải lại trang.",
     "reader-stopped": () =>

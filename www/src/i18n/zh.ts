@@ -209,6 +209,7 @@ export const zh: Words = {
     "cell-too-long": (row) => `第 ${row} 行有单元格超出 Excel 的长度限制。请改为导出 CSV。`,
     "empty-file": () => "此文件是空的。请选择含有评论的文件。",
     "file-too-large": (limit) => `此文件的内容超过 ${limit} MB。请拆分文件，或删除不需要的列。`,
+    "model-busy": () => "模型正忙。请等加载或分析结束后，再打开您的模型。",
     "no-pictures": () => "此模型不能读图。请移除图片，或使用内置模型。",
     "page-incomplete": () => "页面有一部分未能加载。请检查网络后刷新页面。",
     "reader-stopped": () => "文件读取已中断。请检查网络并刷新页面；如果文件很大，请先拆分。",

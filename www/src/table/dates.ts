@@ -31,7 +31,7 @@ const MONTH_NAME =
   /(?<![a-z])(?:(jan(?:uary)?)|(feb(?:ruary)?)|(mar(?:ch)?)|(apr(?:il)?)|(may)|(june?)|(july?)|(aug(?:ust)?)|(sep(?:t|tember)?)|(oct(?:ober)?)|(nov(?:ember)?)|(dec(?:ember)?))(?![a-z])/;
 const CLOCK = /t?\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt)?\s*([+-]\d{2}(:?\d{2})?(?![\d/.-]))?/;
 const FILLER =
-  /(?<![a-z])((mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|sa|ch)(?![a-z])|ngày|năm|lúc|[上下]午/g;
+  /(?<![a-z])((mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|of|at|sa|ch)(?!\p{L})|ngày|năm|lúc|[上下]午/gu;
 
 function monthOf(year: number, month: number, day = 1): Month | null {
   const date = new Date(Date.UTC(year, month - 1, day));

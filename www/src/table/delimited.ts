@@ -42,6 +42,7 @@ export function readDelimited(source: string, dialect: Dialect): { rows: string[
 function findSeparator(preview: (separator: Separator) => string[][]): Separator {
   const trials = (["tab", "semicolon", "bar", "comma"] as const).map((separator) => {
     const rows = preview(separator).filter((row) => row.some(isFilled));
+    if (rows.length === 0) return { separator, width: 0, score: 1 };
     const cut = rows.filter((row) => row.length > 1);
     const [width, count] = tally(cut.map((row) => row.length))[0] ?? [1, 0];
     const hasHeader = cut.slice(0, 10).some((row) => row.length >= width && row.some(namesText));

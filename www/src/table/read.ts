@@ -2,7 +2,7 @@
 
 import readWorkbook from "read-excel-file/universal";
 import { Problem } from "../problem.js";
-import { isFilled, type Row, type Sheet } from "./cells.js";
+import { type Cell, isFilled, type Sheet } from "./cells.js";
 import { type Dialect, readDelimited, type Separator } from "./delimited.js";
 import { readJsonLines } from "./json-lines.js";
 import { MAX_FILE_MB } from "./limits.js";
@@ -34,15 +34,17 @@ export async function readFile(file: File, options: ReadOptions): Promise<Conten
 async function readXlsx(bytes: ArrayBuffer): Promise<Contents> {
   try {
     const sheets = await readWorkbook(bytes, { trim: false });
-    // The library's types say `typeof Date` for a date.
     return {
       format: "xlsx",
-      sheets: sheets.map(({ sheet, data }) => ({ name: sheet, rows: data as unknown as Row[] })),
+      sheets: sheets.map(({ sheet, data }) => ({ name: sheet, rows: data.map((row) => row.map(toCell)) })),
     };
   } catch (error) {
     throw error instanceof Problem ? error : new Problem("bad-workbook");
   }
 }
+
+/** A number too large for its date format is shown as Excel shows it. */
+const toCell = (value: unknown) => (value instanceof Date && Number.isNaN(value.getTime()) ? "#####" : (value as Cell));
 
 function readText(name: string, bytes: ArrayBuffer, options: ReadOptions): Contents {
   const text = decode(bytes, options.encoding);

@@ -1,6 +1,7 @@
 // Holds an open file and its findings. It lives in a worker, so that the page only ever handles small pieces of them.
 
 import type { Mark } from "../marks.js";
+import { foldName } from "../names.js";
 import { Problem } from "../problem.js";
 import { cellText, clip, isFilled, tally } from "./cells.js";
 import { type DateColumn, type Month, type Order, readDates } from "./dates.js";
@@ -69,6 +70,18 @@ const LONGEST_QUOTE = 5000;
 /** A text's fixed share of the work, in characters. */
 const OVERHEAD = 32;
 
+/** Gives names that differ only in case, width, spacing or a last full stop their commonest spelling. */
+function unifySpellings(names: string[]): string[] {
+  const commonest = new Map<string, string>();
+  const unified = new Map<string, string>();
+  for (const [name] of tally(names)) {
+    const key = foldName(name).replace(/\.$/, "");
+    if (!commonest.has(key)) commonest.set(key, name);
+    unified.set(name, commonest.get(key) ?? name);
+  }
+  return names.map((name) => unified.get(name) ?? name);
+}
+
 export class Store {
   #contents: Contents | undefined;
   #table: Table = { names: [], rows: [], numbers: [] };
@@ -120,7 +133,7 @@ export class Store {
   }
 
   setGroups(column: number | null): GroupInfo {
-    this.#groups = this.#column(column).map((cell) => clip(cellText(cell).normalize().trim(), 200));
+    this.#groups = unifySpellings(this.#column(column).map((cell) => clip(cellText(cell).trim(), 200)));
     const groups = tally(this.#groups);
     return { largest: groups.slice(0, MAX_GROUPS), count: groups.length };
   }

@@ -36,9 +36,9 @@ export function findHeader(rows: Row[]): number {
 
   const first = top.findIndex((row) => isWide(row) && extent(row) >= width);
   const firstData = top.findIndex((row) => isWide(row) && extent(row) >= width && holdsData(row));
-  const above = firstData < 0 ? top.slice(0, first + 3) : top.slice(0, firstData + 1);
-  const named = above.findLastIndex((row) => isWide(row) && row.some(namesText));
-  if (named >= 0) return named + 1;
+  const above = top.slice(0, firstData < 0 ? first + 3 : Math.max(firstData, first + 1));
+  const [named] = above.filter((row) => isWide(row) && row.some(namesText)).sort((a, b) => filled(b) - filled(a));
+  if (named) return top.indexOf(named) + 1;
   // In a single column, an unknown name cannot be told from a short review.
   if (sample.every((row) => filled(row) === 1)) return 0;
   return top.slice(0, first + 1).findLastIndex(isNames) + 1;

@@ -1,7 +1,6 @@
 // The calls behind the first screen.
 
 import type { Aspect, Backend, Model, Sentiment } from "undertone";
-import { download } from "../model.js";
 import { Problem } from "../problem.js";
 
 /** A longer text would hold up typing, with its thousands of marks. */
@@ -40,6 +39,3 @@ export async function analyse(model: Model, { text, topics, image }: Input, sign
   const milliseconds = performance.now() - began;
   return { text, sentiment, aspects: [...found, ...asked], backend: model.backend, milliseconds };
 }
-
-/** For a call that may fetch an add-on: a download that fails reports no last progress. */
-export const withAddOn = <Result>(call: Promise<Result>) => call.finally(() => (download.value = undefined));

@@ -45,7 +45,7 @@ export function Deciding({ analysis: { text }, paused }: { analysis: Analysis; p
       )}
       {stale && !result && <small>{t.waiting}</small>}
       {strongest
-        .filter(({ weight }) => Math.abs(weight) > largest / 20)
+        .filter(({ weight }) => Math.abs(weight) > largest / 50)
         .map(({ text, start, weight }) => (
           <div key={start} class="probability word" data-tone={pull(weight).tone}>
             <span dir="auto">{text}</span>

@@ -8,5 +8,5 @@ export const examples = [
   { lang: "zh", name: "酒店", text: "房间又小又吵，前台态度也很差。不会再住了。" },
   { lang: "zh", name: "手机", text: "屏幕很清楚，拍照也漂亮。就是电池不太耐用。" },
   { lang: "vi", name: "Mua sắm", text: "Áo đẹp, vải mát, shop giao hàng rất nhanh. Sẽ mua tiếp!" },
-  { lang: "vi", name: "Tai nghe", text: "Tai nghe mới dùng hai ngày đã rè. Nhắn tin thì shop không trả lời." },
+  { lang: "vi", name: "Tai nghe", text: "Âm thanh quá tệ, pin cũng yếu. Nhắn tin thì shop không trả lời." },
 ];

@@ -1,12 +1,12 @@
 // Sarcasm, with the conversation and the histories that help to tell it.
 
 import { words } from "../i18n/index.js";
-import { model } from "../model.js";
+import { model, withAddOn } from "../model.js";
 import { Checkbox, TextField } from "../ui/fields.js";
 import { ErrorNotice } from "../ui/notice.js";
 import { useAnswer } from "../ui/use-answer.js";
 import { VerdictPanel } from "../ui/verdict.js";
-import { MAX_TEXT, PAUSE, withAddOn } from "./analyse.js";
+import { MAX_TEXT, PAUSE } from "./analyse.js";
 import { sarcasm, text } from "./state.js";
 
 const FIELDS = ["context", "authorHistory", "forumHistory"] as const;

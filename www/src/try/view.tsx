@@ -1,12 +1,12 @@
 // The first screen: a text, perhaps a picture, and what the model makes of them.
 
 import { words } from "../i18n/index.js";
-import { model } from "../model.js";
+import { model, withAddOn } from "../model.js";
 import { splitNames } from "../names.js";
 import { FileButton, TextField } from "../ui/fields.js";
 import { ErrorNotice } from "../ui/notice.js";
 import { useAnswer } from "../ui/use-answer.js";
-import { analyse, PAUSE, withAddOn } from "./analyse.js";
+import { analyse, PAUSE } from "./analyse.js";
 import { examples } from "./examples.js";
 import { Result } from "./result.js";
 import { SarcasmFields, SarcasmResult } from "./sarcasm.js";

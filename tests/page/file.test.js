@@ -1,0 +1,186 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import Papa from "papaparse";
+import { readSheet } from "read-excel-file/node";
+import { tinyReviews } from "../support/fixtures.js";
+import { file, routingModel, tinyModel, workbook } from "./support/files.js";
+import {
+  alerted,
+  analyse,
+  chosen,
+  exported,
+  openPage,
+  openTable,
+  reported,
+  shown,
+  texts,
+  transfer,
+  useModel,
+} from "./support/page.js";
+
+const ROWS = [
+  ["Order", "Placed", "Product", "Review"],
+  ["001", "02/01/2025", "Shirt", "Excellent quality, I love it."],
+  ["002", "03/01/2025", "Jacket", "Wonderful jacket, thank you!"],
+  ["003", "04/02/2025", "Shirt", "Terrible. The delivery was very slow."],
+  ["004", "05/02/2025", "Jacket", "=1+1 <img src=x> Awful, the delivery was late."],
+  ["005", "06/02/2025", "Shirt", "Horrible quality.\nIt fell apart."],
+  ["006", "someday", "Shirt", "Perfect, I am very happy."],
+  ["007", "07/02/2025", "Shirt", null],
+];
+
+const monthRows = (page) =>
+  page.$$eval("#months tbody tr", (rows) =>
+    rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ")),
+  );
+
+test("from a workbook to a report", async (t) => {
+  const { page } = await openPage(t, { view: "file" });
+  const sheets = { About: [["Our shop"]], Reviews: [["Spring reviews"], [], ...ROWS] };
+  await openTable(page, file("shop.xlsx", await workbook(sheets)));
+
+  await t.test("the sheet and the columns are proposed", async () => {
+    const proposed = ["#sheet", "#text-column", "#date-column", "#group-column"].map((select) => chosen(page, select));
+    assert.deepEqual(await Promise.all(proposed), ["Reviews", "Review", "Placed", "Product"]);
+    assert.equal(await page.textContent("#row-count"), "Rows: 7");
+  });
+
+  await t.test("ambiguous dates are asked about, and unreadable ones named", async () => {
+    assert.match(await page.textContent("#date-order"), /What does 02\/01\/2025 mean/);
+    assert.ok(await page.isDisabled("#start"));
+    await page.click("text=Day first (January 2025)");
+    await shown(page, "#unread-dates", "“someday” in row 9");
+  });
+
+  await t.test("edited topics are ranked by their complaints, and the months counted", async () => {
+    await page.click("#presets >> text=Hotel");
+    assert.match(await page.inputValue("#topics"), /^room, /);
+    await page.fill("#topics", "quality，delivery, Delivery,");
+    await analyse(page);
+    assert.deepEqual(await texts(page, "#topic-bars .name"), ["delivery", "quality"]);
+    assert.deepEqual(await texts(page, "#split .value"), ["3 · 50%", "0 · 0%", "3 · 50%"]);
+    assert.deepEqual(await monthRows(page), ["Jan 2025 2 0 0%", "Feb 2025 3 3 100%"]);
+    assert.equal(await page.textContent("#found-bars .name"), "delivery");
+    assert.match(await page.textContent("#unread"), /: 1$/);
+  });
+
+  await t.test("each kind of bar opens its reviews, as text", async () => {
+    const { width, height } = await page.locator(".chart canvas").boundingBox();
+    const bars = [
+      ["#topic-bars .bar", [2, 3]],
+      ["#split .bar >> nth=2", [0, 1, 5]],
+      ["#months >> text=Feb 2025", [2, 3, 4]],
+      [".chart canvas", [2, 3, 4], { x: 0.75 * width, y: 0.5 * height }],
+    ];
+    for (const [bar, rows, position] of bars) {
+      await page.click(bar, { position });
+      await page.waitForSelector("#quotes li");
+      assert.deepEqual(
+        await texts(page, "#quotes .marked"),
+        rows.map((row) => ROWS[row + 1][3]),
+      );
+      await page.keyboard.press("Escape");
+      await page.waitForSelector("#quotes", { state: "detached" });
+    }
+  });
+
+  await t.test("the group, the subject and the dates' order change the figures without a new run", async () => {
+    await page.selectOption("#group", { label: "Shirt (5)" });
+    await page.selectOption("#subject", { label: "delivery" });
+    await shown(page, "#report[aria-busy=false] #months h3", "delivery");
+    assert.deepEqual(await monthRows(page), ["Jan 2025 1 0 0%", "Feb 2025 2 1 50%"]);
+    await page.click("text=Month first");
+    await shown(page, "#months tbody", "Jun 2025");
+  });
+
+  await t.test("results are not dropped without asking", async () => {
+    const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.message()));
+    await page.click("#change");
+    assert.match(await asked, /not been exported/);
+    await page.click("nav >> text=Try it");
+    await page.click("nav >> text=Analyse a file");
+    await reported(page);
+  });
+
+  await t.test("exports keep the user's columns, and no cell becomes a formula", async () => {
+    const xlsx = await exported(page, "xlsx");
+    const cells = await readSheet(xlsx.bytes);
+    assert.equal(xlsx.name, "shop-undertone.xlsx");
+    assert.deepEqual(
+      cells.map((row) => row.slice(0, 4)),
+      ROWS,
+    );
+    assert.deepEqual(cells[0].slice(4), [
+      "Sentiment",
+      "Score",
+      "Complaint",
+      "quality",
+      "delivery",
+      "Criticised",
+      "Praised",
+    ]);
+    const { data } = Papa.parse((await exported(page, "csv")).bytes.toString(), { header: true });
+    const { Review, Sentiment, Complaint, delivery } = data[3];
+    assert.deepEqual([Review, Sentiment, Complaint, delivery], [`'${ROWS[4][3]}`, "Negative", "Yes", "Negative"]);
+  });
+
+  await t.test("the summary prints without the controls", async () => {
+    await page.emulateMedia({ media: "print" });
+    assert.ok(await page.isVisible("#headlines"));
+    assert.equal(await page.locator("select:visible, nav:visible, #run:visible, #setup:visible").count(), 0);
+  });
+});
+
+test("large and awkward files, with the user's own models", async (t) => {
+  const { page } = await openPage(t);
+  await useModel(page, tinyModel());
+
+  await t.test("a dropped file in another encoding asks for it", async () => {
+    await transfer(page, "drop", file("gbk.csv", Buffer.from("c6c0c2db0abadcbac3", "hex")));
+    await alerted(page, "encoding");
+    await page.selectOption("#encoding", { label: "Simplified Chinese (GBK)" });
+    await shown(page, "#preview td", "很好");
+  });
+
+  await t.test("200,000 rows load; cancelling keeps what is done, and the run can go on", async () => {
+    const lines = tinyReviews(200_000).map((text, index) => `${index},2025-0${1 + (index % 9)}-15,${text} ${index}`);
+    await openTable(page, file("large.csv", ["id,date,text", ...lines].join("\n")));
+    assert.equal(await page.textContent("#row-count"), "Rows: 200,000");
+    await page.click("#start");
+    await page.waitForSelector("#run[data-state=running] ~ #report #partial");
+    await shown(page, "#run-progress", /about .* left/);
+    const stop = async () => {
+      await page.click("#toggle");
+      await reported(page, "stopped");
+      return Number(/^[\d,]+/.exec(await page.textContent("#run-progress"))[0].replace(",", ""));
+    };
+    const first = await stop();
+    await page.click("#toggle");
+    await page.locator("#run-progress", { hasNotText: first.toLocaleString("en") }).waitFor();
+    const done = await stop();
+    assert.ok(done > first && first > 0);
+    const csv = (await exported(page, "csv")).bytes.toString();
+    assert.equal(csv.split("\r\n").length, 200_002);
+    assert.equal(csv.match(/Not analysed/g).length, 200_000 - done);
+  });
+
+  await t.test("a workbook that the libraries would zip in blob workers is read and written", async () => {
+    const rows = [["id", "text"], ...tinyReviews(12_000).map((text, index) => [index, text])];
+    await useModel(page, routingModel());
+    await openTable(page, file("many.xlsx", await workbook({ rows })));
+    await analyse(page);
+    assert.equal((await readSheet((await exported(page, "xlsx")).bytes)).length, rows.length);
+  });
+
+  await t.test("labels that are no polarities give a split, and no count of complaints", async () => {
+    assert.deepEqual(await texts(page, "#split .name"), ["billing", "shipping"]);
+    assert.match(await page.textContent("#report"), /complaints cannot be counted/);
+    assert.equal(await page.locator("#headlines, #topic-bars, #months").count(), 0);
+    await page
+      .locator("#split .bar", { hasNotText: /\s0 · / })
+      .first()
+      .click();
+    await page.click("#quotes >> text=Next");
+    await shown(page, "#quotes-range", "26–50 of");
+  });
+});
