@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, ValueEnum};
 use undertone::spec::Task;
 use undertone_data::Options;
+use undertone_train::Histories;
 
-/// Sentiment and aspects of English, Chinese and Vietnamese text, on your own machine.
+/// Sentiment, aspects and sarcasm of English, Chinese and Vietnamese text, on your own machine.
 #[derive(Parser)]
 #[command(name = "undertone", version)]
 pub enum Command {
@@ -29,6 +30,13 @@ pub enum Command {
         #[arg(long, value_delimiter = ',', value_name = "A,B")]
         aspects: Option<Vec<String>>,
     },
+    /// Judge whether each text is sarcastic
+    Sarcasm {
+        #[command(flatten)]
+        input: Input,
+        #[command(flatten)]
+        history: History,
+    },
     /// Train a model on labelled files, or by a recipe
     Train(Box<Train>),
     /// Score a model on labelled files
@@ -48,6 +56,12 @@ pub struct Reading {
     /// jsonl, csv, tsv, xlsx, lines, semeval or twitter [default: from the file's name and start]
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<undertone_data::Format>,
+    /// The folder that the rows' `image` paths are relative to [default: the file's own]
+    #[arg(long, value_name = "DIR")]
+    pictures: Option<PathBuf>,
+    /// Read the rows as if they had no `image`
+    #[arg(long, conflicts_with = "pictures")]
+    no_pictures: bool,
 }
 
 impl Reading {
@@ -56,15 +70,31 @@ impl Reading {
             text_column: self.column.clone(),
             encoding: self.encoding.clone(),
             input_format: self.input_format,
+            pictures: self.pictures.clone(),
+            no_pictures: self.no_pictures,
             ..Options::default()
         }
     }
 }
 
 #[derive(Args)]
+pub struct History {
+    /// Earlier comments, among which each row's `author` and `forum` are looked up
+    #[arg(long, value_name = "FILE")]
+    history: Option<PathBuf>,
+}
+
+impl History {
+    pub fn read(&self, reading: &Reading) -> anyhow::Result<Histories> {
+        let rows = self.history.as_ref().map(|file| undertone_data::read_all(file, &reading.options())).transpose()?;
+        Ok(Histories::new(rows.iter().flatten()))
+    }
+}
+
+#[derive(Args)]
 pub struct Labelled {
     #[command(flatten)]
-    reading: Reading,
+    pub reading: Reading,
     /// The column that holds the label or stars
     #[arg(long, value_name = "NAME")]
     label_column: Option<String>,
@@ -87,6 +117,7 @@ impl Labelled {
             None => Vec::new(),
             Some(TaskName::Sentiment) => vec![Task::Sentiment],
             Some(TaskName::Aspects) => vec![Task::Term, Task::Topic],
+            Some(TaskName::Sarcasm) => vec![Task::Sarcasm],
         }
     }
 }
@@ -99,6 +130,13 @@ fn renaming(text: &str) -> Result<(String, String), String> {
 enum TaskName {
     Sentiment,
     Aspects,
+    Sarcasm,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum MethodName {
+    TopicGate,
+    Sadan,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -122,6 +160,12 @@ pub struct Input {
     /// Judge this text in place of a file
     #[arg(long, conflicts_with = "file", allow_hyphen_values = true)]
     pub text: Option<String>,
+    /// The picture that goes with --text
+    #[arg(long, value_name = "FILE", requires = "text")]
+    pub image: Option<PathBuf>,
+    /// What --text answers, for sarcasm; may be repeated, oldest first
+    #[arg(long, value_name = "TEXT", requires = "text", allow_hyphen_values = true)]
+    pub context: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
     /// A model file [default: the built-in model]
@@ -144,7 +188,7 @@ pub struct Train {
     #[arg(short, long, value_name = "FILE", required_unless_present = "recipe")]
     pub output: Option<PathBuf>,
     /// A TOML recipe
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["dev", "task", "map"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dev", "task", "map", "method"])]
     pub recipe: Option<PathBuf>,
     /// The folder that the recipe's paths are relative to
     #[arg(long, value_name = "DIR", requires = "recipe")]
@@ -175,6 +219,15 @@ pub struct Train {
     /// Also keep the hub base's pieces that this text uses; may be repeated
     #[arg(long, value_name = "FILE")]
     pub vocabulary_from: Vec<PathBuf>,
+    /// Raw text in a language that has no labels; may be repeated
+    #[arg(long, value_name = "FILE", requires = "method")]
+    pub unlabelled: Vec<PathBuf>,
+    /// How to carry the labels over to that language
+    #[arg(long, requires = "unlabelled")]
+    pub method: Option<MethodName>,
+    /// For sadan: words with their polarities; one for each language
+    #[arg(long, value_name = "FILE", requires = "method", required_if_eq("method", "sadan"))]
+    pub lexicon: Vec<PathBuf>,
     /// Where to train
     #[arg(long, default_value = "auto", value_parser = ["auto", "cpu", "cuda", "metal"])]
     pub device: String,
@@ -196,6 +249,8 @@ pub struct Eval {
     pub baseline: Option<PathBuf>,
     #[command(flatten)]
     pub labelled: Labelled,
+    #[command(flatten)]
+    pub history: History,
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,

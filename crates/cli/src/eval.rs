@@ -10,7 +10,8 @@ use undertone_train::eval::Answers;
 use undertone_train::{Candle, Checkpoint, Variables};
 
 use crate::args::Eval;
-use crate::{open_model, report};
+use crate::models::{self, BUILT_IN};
+use crate::report;
 
 pub fn run(args: &Eval) -> Result<()> {
     let mut rows = Vec::new();
@@ -18,18 +19,18 @@ pub fn run(args: &Eval) -> Result<()> {
         rows.extend(undertone_data::read_all(file, &args.labelled.options())?);
     }
     let (tasks, map) = (args.labelled.tasks(), args.labelled.map.iter().cloned().collect());
+    let histories = args.history.read(&args.labelled.reading)?;
     let answer = |path: Option<&Path>| match path {
         Some(path) if Checkpoint::is_one(path) => {
             let (base, backend) = (Checkpoint::read(path)?.into_base(), Candle::on("auto")?);
             let mut weights = Variables::new(base.tensors, backend.device(), 0);
-            Answers::new(&Model::new(base.spec, weights.untracked(), backend)?, &rows, &tasks, &map)
+            Answers::new(&Model::new(base.spec, weights.untracked(), backend)?, &rows, &tasks, &map, &histories)
         }
-        _ => Answers::new(
-            &open_model(path.filter(|path| *path != Path::new("built-in")), Cpu::default())?,
-            &rows,
-            &tasks,
-            &map,
-        ),
+        _ => {
+            let model = models::open(path.filter(|path| *path != Path::new("built-in")), Cpu::default())?;
+            [BUILT_IN.picture, BUILT_IN.sarcasm].into_iter().try_for_each(|add_on| models::extend(&model, add_on))?;
+            Answers::new(&model, &rows, &tasks, &map, &histories)
+        }
     };
     let answers = answer(args.model.as_deref())?;
     let baseline = args

@@ -1,25 +1,29 @@
 //! The inference verbs: rows stream in, are judged on all cores, and stream out in order.
 
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
-use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sentiment};
+use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sarcasm, Sentiment};
 use undertone_cpu::Cpu;
 use undertone_data::{Reader, Row};
 use undertone_gpu::Gpu;
-use undertone_nets::Backend;
+use undertone_nets::Upload;
+use undertone_train::{Histories, posts};
 
 use crate::args::{BackendName, Input};
-use crate::open_model;
+use crate::models::{self, BUILT_IN};
 use crate::output::Output;
 
 /// One task takes the rows that are waiting, up to about this much text.
 const CHUNK_BYTES: usize = 4096;
+/// A picture counts as this much text.
+const PICTURE_BYTES: usize = 1024;
 
 pub enum Verb {
     Sentiment { sentences: bool, explain: bool },
     Aspects(Option<Vec<String>>),
+    Sarcasm(Histories),
 }
 
 /// One row's result.
@@ -28,6 +32,7 @@ pub enum Verb {
 pub enum Answer {
     Sentiment(Sentiment),
     Aspects(Aspects),
+    Sarcasm(Sarcasm),
     Failed { error: Error },
 }
 
@@ -37,25 +42,37 @@ type Item = (Row, Option<Error>);
 pub fn run(input: &Input, verb: Verb) -> Result<()> {
     let path = input.model.as_deref();
     match input.backend {
-        BackendName::Cpu => stream(input, verb, open_model(path, Cpu::default())?),
+        BackendName::Cpu => stream(input, verb, models::open(path, Cpu::default())?),
         BackendName::Gpu => {
             let gpu = pollster::block_on(Gpu::new())?;
             if let (name, true) = gpu.adapter() {
                 eprintln!("{name} only emulates a GPU; --backend cpu is faster");
             }
-            stream(input, verb, open_model(path, gpu)?)
+            stream(input, verb, models::open(path, gpu)?)
         }
     }
 }
 
-fn stream<B: Backend + 'static>(input: &Input, verb: Verb, model: Model<B>) -> Result<()>
+fn stream<B: Upload + Clone + 'static>(input: &Input, verb: Verb, model: Model<B>) -> Result<()>
 where
     Model<B>: Sync,
 {
-    model.require(if matches!(verb, Verb::Aspects(_)) { "aspects" } else { "sentiment" })?;
+    match verb {
+        Verb::Sentiment { .. } => model.require("sentiment"),
+        Verb::Aspects(_) => model.require("aspects"),
+        Verb::Sarcasm(_) => models::extend(&model, BUILT_IN.sarcasm).and_then(|()| model.require("sarcasm")),
+    }?;
     let (sender, rows) = mpsc::sync_channel(256);
     let columns = if let Some(text) = &input.text {
-        sender.send(Ok(Row { line: 1, text: text.clone(), cells: vec![text.clone()], ..Row::default() }))?;
+        let (image, context) = (input.image.clone(), input.context.clone());
+        sender.send(Ok(Row {
+            line: 1,
+            text: text.clone(),
+            image,
+            context,
+            cells: vec![text.clone()],
+            ..Row::default()
+        }))?;
         drop(sender);
         vec!["text".into()]
     } else {
@@ -113,7 +130,7 @@ fn next_chunk(
             ),
             Err(error) => return Some((items, Some(error))),
         };
-        bytes += item.0.text.len() + 32;
+        bytes += item.0.text.len() + if item.0.image.is_some() { PICTURE_BYTES } else { 32 };
         items.push(item);
         if bytes >= CHUNK_BYTES {
             break;
@@ -122,30 +139,36 @@ fn next_chunk(
     Some((items, None))
 }
 
-fn judge(model: &Model<impl Backend>, verb: &Verb, items: &[Item]) -> undertone::Result<Vec<Answer>> {
-    let post = |(row, _): &Item| {
-        let aspects = match verb {
-            Verb::Aspects(Some(names)) => {
-                Some(names.iter().map(|name| AspectQuery::Name(name.trim().into())).collect())
-            }
-            _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(undertone_train::eval::query).collect()),
-        };
-        Post { text: row.text.clone(), aspects }
+fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> undertone::Result<Post> {
+    static SIGHT: OnceLock<undertone::Result<()>> = OnceLock::new();
+    let aspects = match verb {
+        Verb::Sarcasm(histories) => return Ok(posts::comment(row, histories)),
+        Verb::Aspects(Some(names)) => Some(names.iter().map(|name| AspectQuery::Name(name.trim().into())).collect()),
+        _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(posts::query).collect()),
     };
-    let posts: Vec<_> = items.iter().map(post).collect();
-    let results: Vec<_> = match *verb {
+    if row.image.is_some() {
+        SIGHT.get_or_init(|| models::extend(model, BUILT_IN.picture)).clone()?;
+    }
+    Ok(Post { aspects, ..posts::post(row)? })
+}
+
+fn judge<B: Upload + Clone>(model: &Model<B>, verb: &Verb, items: &[Item]) -> undertone::Result<Vec<Answer>> {
+    fn wrap<T>(results: Vec<undertone::Result<T>>, answer: fn(T) -> Answer) -> Vec<undertone::Result<Answer>> {
+        results.into_iter().map(|result| result.map(answer)).collect()
+    }
+    let mut posts = Vec::new();
+    let read =
+        |(row, unread): &Item| unread.clone().or_else(|| post(model, verb, row).map(|post| posts.push(post)).err());
+    let errors: Vec<_> = items.iter().map(read).collect();
+    let results = match *verb {
         Verb::Sentiment { sentences, explain } => {
-            let results =
-                pollster::block_on(model.sentiment(&posts, Options { sentences, explain, ..Options::default() }))?;
-            results.into_iter().map(|result| result.map(Answer::Sentiment)).collect()
+            let options = Options { sentences, explain, ..Options::default() };
+            wrap(pollster::block_on(model.sentiment(&posts, options))?, Answer::Sentiment)
         }
-        Verb::Aspects(_) => pollster::block_on(model.aspects(&posts, Options::default()))?
-            .into_iter()
-            .map(|result| result.map(Answer::Aspects))
-            .collect(),
+        Verb::Aspects(_) => wrap(pollster::block_on(model.aspects(&posts, Options::default()))?, Answer::Aspects),
+        Verb::Sarcasm(_) => wrap(pollster::block_on(model.sarcasm(&posts))?, Answer::Sarcasm),
     };
-    let answer = |((_, unread), result): (&Item, undertone::Result<Answer>)| {
-        unread.clone().map_or(result, Err).unwrap_or_else(|error| Answer::Failed { error })
-    };
-    Ok(items.iter().zip(results).map(answer).collect())
+    let mut results = results.into_iter();
+    let results = errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next()));
+    Ok(results.map(|result| result.unwrap_or_else(|error| Answer::Failed { error })).collect())
 }

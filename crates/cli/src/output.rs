@@ -3,6 +3,7 @@
 use std::io::{BufWriter, IsTerminal, Stdout, Write};
 
 use anyhow::Result;
+use undertone::sarcasm::LABELS;
 use undertone::{Aspect, Verdict};
 use undertone_data::Row;
 
@@ -56,6 +57,7 @@ impl Output {
                 .flat_map(|name| ["label", "score"].map(|field| format!("{}_{field}", name.trim())))
                 .collect(),
             Verb::Aspects(None) => vec!["aspects".into()],
+            Verb::Sarcasm(_) => ["label".into()].into_iter().chain(LABELS.map(|label| format!("p_{label}"))).collect(),
         };
         ours.push("error".into());
         for name in &mut ours {
@@ -63,7 +65,7 @@ impl Output {
                 name.insert_str(0, "undertone_");
             }
         }
-        let label_width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(8);
+        let label_width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(9);
         let mut output =
             Self { out: BufWriter::new(std::io::stdout()), format, widths: (columns.len(), ours.len()), label_width };
         match format {
@@ -109,6 +111,11 @@ impl Output {
                 ours.resize(added - 1 - extras.len(), String::new());
                 ours.extend(extras);
             }
+            Answer::Sarcasm(result) => {
+                let probabilities =
+                    result.probabilities.iter().flatten().map(|(_, probability)| number(Some(*probability)));
+                ours.extend([result.label.clone()].into_iter().chain(probabilities));
+            }
             Answer::Aspects(result) if added == 2 => ours.push(serde_json::to_string(&result.aspects)?),
             Answer::Aspects(result) => ours.extend(
                 result.aspects.iter().flat_map(|aspect| [aspect.verdict.label.clone(), number(aspect.verdict.score)]),
@@ -137,6 +144,9 @@ impl Output {
         };
         match answer {
             Answer::Failed { error } => line("error", None, "", &error.message)?,
+            Answer::Sarcasm(result) => {
+                line(&result.label, result.probabilities.as_ref().map(|chances| chances[1].1), "", &row.text)?
+            }
             Answer::Sentiment(result) => {
                 line(&result.verdict.label, result.verdict.score, "", &row.text)?;
                 for sentence in result.sentences.iter().flatten() {

@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, Table, presets};
 use undertone_train::eval::{Report, TaskReport};
 use undertone_train::metrics::{F1, Scores};
+use undertone_train::{Trial, Variant};
 
 use crate::output::printable;
 
@@ -37,6 +38,31 @@ pub fn dev_table(exported: &[(String, Scores)], float: Option<&[(String, Scores)
         cells.into_iter().chain(float.map(|float| percent(float[index].1.accuracy))).collect()
     });
     table([header].into_iter().chain(rows))
+}
+
+/// One variant of a study: the mean and standard deviation of its scores over the seeds.
+pub fn variant_table(Variant { name, trials }: &Variant) -> String {
+    let spread = |values: Vec<f64>| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let variance =
+            values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len().max(2) - 1) as f64;
+        format!("{:.1} ± {:.1}", 100.0 * mean, 100.0 * variance.sqrt())
+    };
+    let mut rows =
+        vec![[&format!("{name}, {} seeds", trials.len()), "accuracy", "macro-F1"].map(String::from).to_vec()];
+    type Split = fn(&Trial) -> &[(String, Scores)];
+    for (split, scores) in [("dev", (|trial| &trial.dev) as Split), ("test", |trial| &trial.test)] {
+        for (index, (set, _)) in trials.first().into_iter().flat_map(scores).enumerate() {
+            let column =
+                |value: fn(&Scores) -> f64| spread(trials.iter().map(|trial| value(&scores(trial)[index].1)).collect());
+            rows.push(vec![
+                format!("{split}: {set}"),
+                column(|scores| scores.accuracy),
+                column(|scores| scores.macro_f1),
+            ]);
+        }
+    }
+    table(rows.into_iter()) + "\n"
 }
 
 pub fn eval_text(report: &Report) -> String {

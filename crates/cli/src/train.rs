@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use undertone_train::recipe::{Recipe, SetRecipe};
+use undertone_train::recipe::{Method, PictureRecipe, Recipe, SetRecipe, TransferRecipe};
 use undertone_train::{Candle, Checkpoint, Run};
 
-use crate::args::{Export, Train};
-use crate::{BUILT_IN, report};
+use crate::args::{Export, MethodName, Train};
+use crate::models::BUILT_IN;
+use crate::report;
 
 pub fn train(args: Train) -> Result<()> {
     let backend = Candle::on(&args.device)?;
@@ -15,7 +16,15 @@ pub fn train(args: Train) -> Result<()> {
         Some(path) => Recipe::read(path, args.data.as_deref().unwrap_or(Path::new(".")))?,
         None => {
             let (dev, map) = (args.dev.into_iter().collect(), args.labelled.map.iter().cloned().collect());
+            let transfer = args.method.map(|method| TransferRecipe {
+                method: if matches!(method, MethodName::Sadan) { Method::Sadan } else { Method::TopicGate },
+                unlabelled: args.unlabelled,
+                lexicons: args.lexicon,
+                ..TransferRecipe::default()
+            });
             Recipe {
+                transfer,
+                picture: Some(PictureRecipe::default()),
                 sets: vec![SetRecipe {
                     train: args.files,
                     dev,
@@ -32,6 +41,9 @@ pub fn train(args: Train) -> Result<()> {
     recipe.seed = args.seed.unwrap_or(recipe.seed);
     recipe.batch_size = args.batch_size.unwrap_or(recipe.batch_size);
     recipe.learning_rate = args.learning_rate.unwrap_or(recipe.learning_rate);
+    if let Some((transfer, rate)) = recipe.transfer.as_mut().zip(args.learning_rate) {
+        transfer.learning_rate = rate;
+    }
     recipe.bits = args.bits.unwrap_or(recipe.bits);
     recipe.vocabulary.from.extend(args.vocabulary_from);
 
@@ -42,9 +54,15 @@ pub fn train(args: Train) -> Result<()> {
     refuse_overwriting(&output, recipe.files_mut().map(|file| &*file).chain(&args.recipe))?;
     let (options, data) = (args.labelled.options(), args.data.as_deref());
     let run = Run { recipe, options, data, built_in: BUILT_IN, backend, output: &output, resume: args.resume };
+    if let Some(study) = &run.recipe.study {
+        return run.study(study, |variant| println!("{}", report::variant_table(&variant)));
+    }
     let outcome = run.train()?;
     println!("{}", report::dev_table(&outcome.exported, Some(&outcome.float)));
-    println!("Wrote {}. Its float weights are in {}.", output.display(), run.checkpoint_path().display());
+    println!("Wrote {}.", output.display());
+    if outcome.has_checkpoint {
+        println!("Its float weights are in {}.", run.checkpoint_path().display());
+    }
     Ok(())
 }
 

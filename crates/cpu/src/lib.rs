@@ -9,8 +9,10 @@ mod linear;
 pub mod math;
 mod pool;
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch};
-use undertone_nets::{Activation, Backend, Block, Quantized, Result, Upload};
+use undertone_nets::{Activation, Backend, Block, Combine, Quantized, Result, Upload};
 
 pub use dot::Kernel;
 pub use linear::Linear;
@@ -43,13 +45,6 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// A matrix with the given values, row by row.
-    pub fn new(values: &[f32], width: usize) -> Self {
-        let mut rows = Self::unset(values.len() / width, width);
-        rows.values.copy_from_slice(values);
-        rows
-    }
-
     /// A matrix that still holds whatever its memory last did.
     fn unset(count: usize, width: usize) -> Self {
         Self { values: Buffer::take(count * width), width }
@@ -84,6 +79,12 @@ impl Backend for Cpu {
     /// Enough rows to amortise streaming the weights, and few enough for the activations to stay in cache.
     fn batch_rows(&self) -> usize {
         192
+    }
+
+    fn input(&self, values: &[f32], width: usize) -> Result<Rows> {
+        let mut rows = Rows::unset(values.len() / width, width);
+        rows.values.copy_from_slice(values);
+        Ok(rows)
     }
 
     fn embed(&self, lookups: &[(&Self::Table, &[u32])]) -> Result<Rows> {
@@ -137,9 +138,23 @@ impl Backend for Cpu {
         Ok(out)
     }
 
-    fn add(&self, a: &Rows, b: &Rows) -> Result<Rows> {
+    fn stack(&self, a: &Rows, b: &Rows) -> Result<Rows> {
+        let mut out = Rows::unset(a.count() + b.count(), a.width);
+        let (first, second) = out.values.split_at_mut(a.values.len());
+        first.copy_from_slice(&a.values);
+        second.copy_from_slice(&b.values);
+        Ok(out)
+    }
+
+    fn combine(&self, a: &Rows, b: &Rows, how: Combine) -> Result<Rows> {
         let mut out = Rows::unset(a.count(), a.width);
-        math::add(&mut out.values, &a.values, &b.values);
+        dispatch!(self.level, simd => math::combine(simd, &mut out.values, &a.values, &b.values, how));
+        Ok(out)
+    }
+
+    fn pool(&self, x: &Rows, ranges: &[Range<usize>]) -> Result<Rows> {
+        let mut out = Rows::unset(ranges.len(), x.width);
+        math::pool(&mut out.values, &x.values, ranges, x.width);
         Ok(out)
     }
 

@@ -4,8 +4,11 @@
 //! Slices are a whole number of vectors long. The rows of a layer norm are a multiple of 16, and go 16 at a time, so
 //! that their sums do not wait on each other.
 
+use std::ops::Range;
+
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use undertone_nets::Combine;
 
 /// Adding this to a float below 2²² rounds it to a whole number, which then stands in the low bits of the sum.
 pub const ROUNDER: f32 = 12_582_912.0;
@@ -77,6 +80,40 @@ pub fn gelu<S: Simd>(simd: S, values: &mut [f32]) {
 pub fn add(out: &mut [f32], a: &[f32], b: &[f32]) {
     for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
         *out = a + b;
+    }
+}
+
+/// `1 / (1 + e⁻ˣ)`.
+#[inline(always)]
+fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let (small, one) = (exp(simd, -x.abs()), S::f32s::splat(simd, 1.0));
+    x.simd_lt(S::f32s::splat(simd, 0.0)).select(small, one) / (one + small)
+}
+
+/// `out = how(a, b)`.
+#[inline(always)]
+pub fn combine<S: Simd>(simd: S, out: &mut [f32], a: &[f32], b: &[f32], how: Combine) {
+    let lanes = S::f32s::LEN;
+    for ((out, a), b) in out.chunks_exact_mut(lanes).zip(a.chunks_exact(lanes)).zip(b.chunks_exact(lanes)) {
+        let (a, b) = (S::f32s::from_slice(simd, a), S::f32s::from_slice(simd, b));
+        match how {
+            Combine::Add => a + b,
+            Combine::Subtract => a - b,
+            Combine::Multiply => a * b,
+            Combine::SigmoidOfSum => sigmoid(simd, a + b),
+            Combine::TanhOfSum => sigmoid(simd, (a + b) * 2.0).mul_add(2.0, -1.0),
+        }
+        .store_slice(out);
+    }
+}
+
+/// Fills a row of `out` for each range of the rows of `x`, with each column's largest value or else zero.
+pub fn pool(out: &mut [f32], x: &[f32], ranges: &[Range<usize>], width: usize) {
+    out.fill(0.0);
+    for (out, rows) in out.chunks_exact_mut(width).zip(ranges) {
+        for row in x[rows.start * width..rows.end * width].chunks_exact(width) {
+            out.iter_mut().zip(row).for_each(|(out, &x)| *out = if x > *out { x } else { *out });
+        }
     }
 }
 

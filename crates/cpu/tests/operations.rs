@@ -1,6 +1,6 @@
 //! Every operation, on every kernel that can run here, against the naive reference.
 
-use undertone_cpu::{Cpu, Kernel, Rows};
+use undertone_cpu::{Cpu, Kernel};
 use undertone_nets::conformance::Check;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
@@ -9,6 +9,6 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 fn every_kernel_matches_the_reference() {
     for kernel in Kernel::available() {
         println!("{kernel:?}");
-        Check { backend: &Cpu::with_kernel(kernel), rows: &Rows::new }.all().unwrap();
+        Check { backend: &Cpu::with_kernel(kernel) }.all().unwrap();
     }
 }

@@ -57,8 +57,8 @@ pub(crate) fn rating(cell: &str, column: &str, has_label: bool) -> Result<Option
     }
 }
 
-pub(crate) fn context(value: &Value) -> Result<Vec<String>, String> {
-    let wrong = || "\"context\" must be a string or a list of strings".to_owned();
+pub(crate) fn texts(value: &Value, field: &str) -> Result<Vec<String>, String> {
+    let wrong = || format!("{field:?} must be a string or a list of strings");
     match value {
         Value::Null => Ok(Vec::new()),
         Value::String(turn) => Ok(filled(turn).into_iter().collect()),

@@ -103,6 +103,10 @@ impl Keys {
             Some(_) => return Err(format!("{:?} is not a string; put the text in double quotes", self.text)),
             None => return Err(format!("the object has no {:?}; add it, or name the field with --column", self.text)),
         };
+        let source = |name: &str, history: &str| -> Result<_, String> {
+            let name = fields::label(field(name)).ok().flatten();
+            Ok(crate::Source { name, history: fields::texts(field(history), history)? })
+        };
         let label = answer(&self.label)?;
         let rating = answer(&self.stars)?.unwrap_or_default();
         Ok(Row {
@@ -111,7 +115,9 @@ impl Keys {
             stars: fields::rating(&rating, self.stars.as_deref().unwrap_or_default(), label.is_some())?,
             label,
             aspects: if self.reads_aspects { fields::aspects(field("aspects"), self.labelled)? } else { None },
-            context: fields::context(field("context"))?,
+            context: fields::texts(field("context"), "context")?,
+            image: field("image").as_str().and_then(fields::filled).map(Into::into),
+            sources: [source("author", "authorHistory")?, source("forum", "forumHistory")?],
             ..Row::default()
         })
     }

@@ -33,4 +33,4 @@ mod xlsx;
 pub use error::Error;
 pub use format::Format;
 pub use reader::{Options, Reader, read_all};
-pub use row::{Aspect, Row};
+pub use row::{Aspect, Row, Source};

@@ -25,10 +25,13 @@ pub(crate) const MAYBE_LABEL: Tiers =
     &["class category target emotion intent 类别 類別 分类 分類 情绪 情緒 loai phanloai"];
 pub(crate) const LANG: Tiers = &["lang language 语言 語言 ngonngu"];
 pub(crate) const CONTEXT: Tiers = &["context 上下文 ngucanh"];
+pub(crate) const IMAGE: Tiers = &["image"];
+/// The name and the history of an author, then of a forum.
+pub(crate) const SOURCES: [[Tiers; 2]; 2] = [[&["author"], &["authorhistory"]], [&["forum"], &["forumhistory"]]];
 pub(crate) const ASPECTS: Tiers = &["aspects"];
 /// Columns that are neither the text nor the answer.
 pub(crate) const OTHER: Tiers = &[
-    "id index date time timestamp author user username name email url image 编号 編號 序号 序號 日期 时间 時間 用户 stt ngay",
+    "id index date time timestamp author authorhistory forumhistory user username name email url image 编号 編號 序号 序號 日期 时间 時間 用户 stt ngay",
 ];
 
 /// Drops case, accents, padding and punctuation, so that `Review Text` is `reviewtext` and `Nhãn` is `nhan`.

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::iter;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::decode::{Decoder, Input};
 use crate::error::{Error, Result};
@@ -21,6 +21,10 @@ pub struct Options {
     pub encoding: Option<String>,
     /// Overrides what the extension and the content say.
     pub input_format: Option<Format>,
+    /// The folder that pictures' paths are relative to. The default is the file's own.
+    pub pictures: Option<PathBuf>,
+    /// Whether rows are read as if they had no picture.
+    pub no_pictures: bool,
     /// Whether answers are required and read, as for training and evaluation.
     pub labelled: bool,
 }
@@ -46,6 +50,8 @@ pub struct Reader {
     name: String,
     source: Source,
     labelled: bool,
+    /// `None` if pictures are left out.
+    pictures: Option<PathBuf>,
     ended: bool,
 }
 
@@ -63,7 +69,9 @@ impl Reader {
             })
         };
         let source = source.map_err(|error| error.into_fatal().in_file(&name))?;
-        Ok(Self { name, source, labelled: options.labelled, ended: false })
+        let folder = options.pictures.as_deref().or(path.parent()).unwrap_or(Path::new(""));
+        let pictures = (!options.no_pictures).then(|| folder.into());
+        Ok(Self { name, source, pictures, labelled: options.labelled, ended: false })
     }
 
     /// The names of [`Row::cells`]: a table's header, the first JSON object's keys, or `["text"]` for plain lines.
@@ -71,7 +79,8 @@ impl Reader {
         &self.source.columns
     }
 
-    fn check(&self, row: Row) -> Result<Row> {
+    fn check(&self, mut row: Row) -> Result<Row> {
+        row.image = self.pictures.as_ref().zip(row.image).map(|(folder, image)| folder.join(image));
         match self.labelled.then(|| row.check_answers()) {
             Some(Err(message)) => Err(Error::row(row.line, message, row.cells)),
             _ => Ok(row),

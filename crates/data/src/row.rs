@@ -1,6 +1,7 @@
 //! What every format is read into.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 /// One post, with its answers if [`Options::labelled`](crate::Options::labelled) asks for them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,8 +20,21 @@ pub struct Row {
     pub aspects: Option<Vec<Aspect>>,
     /// The earlier turns or the headline, oldest first.
     pub context: Vec<String>,
+    /// The path of its picture, with the data file's folder before it.
+    pub image: Option<PathBuf>,
+    /// Its author, then its forum.
+    pub sources: [Source; 2],
     /// The input's own values, aligned with [`Reader::columns`](crate::Reader::columns).
     pub cells: Vec<String>,
+}
+
+/// An author or a forum.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Source {
+    /// The name that its other rows have too.
+    pub name: Option<String>,
+    /// Its other comments.
+    pub history: Vec<String>,
 }
 
 /// Something that a post speaks of.

@@ -79,6 +79,8 @@ struct Table {
     lang: Option<usize>,
     context: Option<usize>,
     aspects: Option<usize>,
+    image: Option<usize>,
+    sources: [[Option<usize>; 2]; 2],
     labelled: bool,
 }
 
@@ -95,12 +97,25 @@ impl Table {
         let text = sample.text(options)?;
         let find = |tiers| names::find(&columns, tiers).into_iter().find(|&i| i != text);
         let (lang, context) = (find(names::LANG), find(names::CONTEXT));
+        let (image, sources) = (find(names::IMAGE), names::SOURCES.map(|source| source.map(find)));
         let aspects = find(names::ASPECTS).filter(|_| !options.labelled || options.label_column.is_none());
         let answers = match options.labelled {
             true => sample.answers(text, aspects.is_none(), options)?,
             false => Answers::default(),
         };
-        Ok(Self { columns, padded, spaced, text, answers, lang, context, aspects, labelled: options.labelled })
+        Ok(Self {
+            columns,
+            padded,
+            spaced,
+            text,
+            answers,
+            lang,
+            context,
+            aspects,
+            image,
+            sources,
+            labelled: options.labelled,
+        })
     }
 
     /// Files joined by `cat` keep their headers.
@@ -139,6 +154,9 @@ impl Table {
         let list = |column| serde_json::from_str(cell(column)).map_or_else(|_| cell(column).into(), Value::Array);
         let label = fields::class(cell(self.answers.label));
         let rating = |i: usize| fields::rating(&cells[i], &self.columns[i], label.is_some());
+        let source = |[name, history]: [Option<usize>; 2]| -> Result<_, String> {
+            Ok(crate::Source { name: fields::filled(cell(name)), history: fields::texts(&list(history), "history")? })
+        };
         let text = &cells[self.text];
         Ok(Row {
             text: text.strip_prefix(' ').filter(|_| self.spaced).unwrap_or(text).to_owned(),
@@ -146,7 +164,9 @@ impl Table {
             stars: self.answers.stars.map_or(Ok(None), rating)?,
             label,
             aspects: self.aspects.map_or(Ok(None), |i| fields::aspects(&list(Some(i)), self.labelled))?,
-            context: self.context.map_or(Ok(Vec::new()), |i| fields::context(&list(Some(i))))?,
+            context: fields::texts(&list(self.context), "context")?,
+            image: fields::filled(cell(self.image)).map(Into::into),
+            sources: [source(self.sources[0])?, source(self.sources[1])?],
             ..Row::default()
         })
     }

@@ -94,6 +94,7 @@ impl Targets {
             Aspect { term: term.into(), span: Some(start..start + term.chars().count()), label, opinions: None };
         let text = text.replace(MARK, term);
         let cells = iter::once(text.clone()).chain(self.pictures.then(|| image.to_owned())).collect();
-        Ok(Row { line, text, aspects: Some(vec![aspect]), cells, ..Row::default() })
+        let image = crate::fields::filled(image).map(Into::into);
+        Ok(Row { line, text, image, aspects: Some(vec![aspect]), cells, ..Row::default() })
     }
 }

@@ -10,6 +10,7 @@ const TILE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kernel {
+    Input,
     Embed,
     Linear,
     Norm,
@@ -18,12 +19,15 @@ pub(crate) enum Kernel {
         head_size: usize,
     },
     Gather,
-    Add,
+    Stack,
+    Combine,
+    Pool,
 }
 
 impl Kernel {
     pub fn source(self) -> String {
         const CODES: &str = include_str!("shaders/codes.wgsl");
+        const ELEMENTS: &str = include_str!("shaders/elements.wgsl");
         let body = match self {
             Self::Embed => [CODES, include_str!("shaders/embed.wgsl")].concat(),
             Self::Linear => [CODES, include_str!("shaders/linear.wgsl")].concat(),
@@ -31,8 +35,11 @@ impl Kernel {
             Self::Attention { head_size } => {
                 format!("const HEAD = {}u;\n{}", head_size / 4, include_str!("shaders/attention.wgsl"))
             }
-            Self::Gather => include_str!("shaders/gather.wgsl").into(),
-            Self::Add => include_str!("shaders/add.wgsl").into(),
+            Self::Input => [ELEMENTS, include_str!("shaders/input.wgsl")].concat(),
+            Self::Gather => [ELEMENTS, include_str!("shaders/gather.wgsl")].concat(),
+            Self::Stack => [ELEMENTS, include_str!("shaders/stack.wgsl")].concat(),
+            Self::Combine => [ELEMENTS, include_str!("shaders/combine.wgsl")].concat(),
+            Self::Pool => [ELEMENTS, include_str!("shaders/pool.wgsl")].concat(),
         };
         format!("@group(0) @binding(0) var<storage, read> arguments: array<u32>;\n{body}")
     }
@@ -44,7 +51,9 @@ impl Kernel {
             Self::Norm => [rows, 1],
             Self::Attention { head_size } => [rows.div_ceil(THREADS), width / head_size],
             // A workgroup takes 8 rows of 8 vectors.
-            Self::Embed | Self::Gather | Self::Add => [rows.div_ceil(8), width.div_ceil(32)],
+            Self::Input | Self::Embed | Self::Gather | Self::Stack | Self::Combine | Self::Pool => {
+                [rows.div_ceil(8), width.div_ceil(32)]
+            }
         }
         .map(|count| count as u32)
     }

@@ -7,9 +7,10 @@ mod device;
 mod kernels;
 mod pool;
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use undertone_nets::{Activation, Backend, Block, Quantized, Result, Upload};
+use undertone_nets::{Activation, Backend, Block, Combine, Quantized, Result, Upload};
 
 use device::Device;
 pub use device::Stats;
@@ -63,12 +64,6 @@ impl Gpu {
         self.0.destroy();
     }
 
-    /// Uploads a matrix of activations, given row by row.
-    pub fn rows(&self, values: &[f32], width: usize) -> Result<Rows> {
-        let buffer = Pooled::alone(self.0.upload(bytemuck::cast_slice(values))?);
-        Ok(Rows { buffer, count: values.len() / width, width })
-    }
-
     /// Records a kernel that fills a new matrix. Its arguments start with that matrix's shape.
     fn run(
         &self,
@@ -113,6 +108,11 @@ impl Backend for Gpu {
         1024
     }
 
+    /// The values travel with the pass's arguments, so they need no buffer of their own.
+    fn input(&self, values: &[f32], width: usize) -> Result<Rows> {
+        self.run(Kernel::Input, [values.len() / width, width], &[bytemuck::cast_slice(values)], &[])
+    }
+
     fn embed(&self, lookups: &[(&Matrix, &[u32])]) -> Result<Rows> {
         let lookup = |(table, ids): &(&Matrix, &[u32])| {
             self.run(
@@ -149,8 +149,17 @@ impl Backend for Gpu {
         self.run(Kernel::Gather, [rows.len(), x.width], &[rows], &[&x.buffer])
     }
 
-    fn add(&self, a: &Rows, b: &Rows) -> Result<Rows> {
-        self.run(Kernel::Add, [a.count, a.width], &[], &[&a.buffer, &b.buffer])
+    fn stack(&self, a: &Rows, b: &Rows) -> Result<Rows> {
+        self.run(Kernel::Stack, [a.count + b.count, a.width], &[&[a.count as u32]], &[&a.buffer, &b.buffer])
+    }
+
+    fn combine(&self, a: &Rows, b: &Rows, how: Combine) -> Result<Rows> {
+        self.run(Kernel::Combine, [a.count, a.width], &[&[how as u32]], &[&a.buffer, &b.buffer])
+    }
+
+    fn pool(&self, x: &Rows, ranges: &[Range<usize>]) -> Result<Rows> {
+        let bounds: Vec<u32> = ranges.iter().flat_map(|rows| [rows.start as u32, rows.end as u32]).collect();
+        self.run(Kernel::Pool, [ranges.len(), x.width], &[&bounds], &[&x.buffer])
     }
 
     async fn read(&self, outputs: &[&Rows]) -> Result<Vec<Vec<f32>>> {

@@ -17,7 +17,7 @@ impl Pool {
     pub fn take(&self, size: u64, usage: wgpu::BufferUsages, create: impl FnOnce() -> wgpu::Buffer) -> Pooled {
         let mut free = lock(&self.0);
         let found = free.iter().position(|buffer| buffer.size() == size && buffer.usage() == usage);
-        Pooled { buffer: found.map_or_else(create, |index| free.swap_remove(index)), pool: Some(self.clone()) }
+        Pooled { buffer: found.map_or_else(create, |index| free.swap_remove(index)), pool: self.clone() }
     }
 }
 
@@ -25,14 +25,7 @@ impl Pool {
 /// queue runs in order.
 pub(crate) struct Pooled {
     buffer: wgpu::Buffer,
-    pool: Option<Pool>,
-}
-
-impl Pooled {
-    /// A buffer that belongs to no pool.
-    pub fn alone(buffer: wgpu::Buffer) -> Self {
-        Self { buffer, pool: None }
-    }
+    pool: Pool,
 }
 
 impl Deref for Pooled {
@@ -45,8 +38,6 @@ impl Deref for Pooled {
 
 impl Drop for Pooled {
     fn drop(&mut self) {
-        if let Some(pool) = &self.pool {
-            lock(&pool.0).push(self.buffer.clone());
-        }
+        lock(&self.pool.0).push(self.buffer.clone());
     }
 }

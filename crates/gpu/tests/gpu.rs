@@ -18,7 +18,7 @@ fn with_gpu(test: impl FnOnce(Gpu)) {
 }
 
 fn post(text: &str) -> Post {
-    Post { text: text.into(), aspects: None }
+    Post { text: text.into(), ..Post::default() }
 }
 
 fn assert_close(got: &Verdict, want: &Verdict) {
@@ -30,7 +30,7 @@ fn assert_close(got: &Verdict, want: &Verdict) {
 
 #[test]
 fn every_operation_matches_the_reference() {
-    with_gpu(|gpu| Check { backend: &gpu, rows: &|values, width| gpu.rows(values, width).unwrap() }.all().unwrap());
+    with_gpu(|gpu| Check { backend: &gpu }.all().unwrap());
 }
 
 #[test]

@@ -27,6 +27,21 @@ pub enum Activation {
     Gelu,
 }
 
+/// A function of two matrices, element by element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    /// `a + b`.
+    Add,
+    /// `a − b`.
+    Subtract,
+    /// `a ⊙ b`.
+    Multiply,
+    /// `σ(a + b)`, a gate.
+    SigmoidOfSum,
+    /// `tanh(a + b)`.
+    TanhOfSum,
+}
+
 /// One block of an attention mask: these query rows see the key rows in `shared`, then those in `own`.
 ///
 /// A packed sequence is one block. Prompts that read one text name its rows as `shared` and their own as `own`, so
@@ -42,6 +57,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// The queries see one range of keys.
+    pub fn new(queries: Range<usize>, keys: Range<usize>) -> Self {
+        Self { queries, shared: keys, own: 0..0 }
+    }
+
     /// The key rows that the block sees.
     pub fn keys(&self) -> impl Iterator<Item = usize> + use<> {
         self.shared.clone().chain(self.own.clone())
@@ -70,6 +90,9 @@ pub trait Backend {
     /// How many rows one pass should hold. A single passage may exceed it.
     fn batch_rows(&self) -> usize;
 
+    /// A matrix with these values, row by row.
+    fn input(&self, values: &[f32], width: usize) -> Result<Self::Rows>;
+
     /// Looks up each list of ids in its table and sums the results row by row.
     fn embed(&self, lookups: &[(&Self::Table, &[u32])]) -> Result<Self::Rows>;
 
@@ -92,8 +115,19 @@ pub trait Backend {
     /// The named rows of `x`, which may repeat.
     fn gather(&self, x: &Self::Rows, rows: &[u32]) -> Result<Self::Rows>;
 
+    /// The rows of `a`, then those of `b`.
+    fn stack(&self, a: &Self::Rows, b: &Self::Rows) -> Result<Self::Rows>;
+
+    /// Two matrices of one shape, element by element.
+    fn combine(&self, a: &Self::Rows, b: &Self::Rows, how: Combine) -> Result<Self::Rows>;
+
     /// `a + b`.
-    fn add(&self, a: &Self::Rows, b: &Self::Rows) -> Result<Self::Rows>;
+    fn add(&self, a: &Self::Rows, b: &Self::Rows) -> Result<Self::Rows> {
+        self.combine(a, b, Combine::Add)
+    }
+
+    /// For each range of rows, which is not empty, each column's largest value or else zero: ReLU with max-pooling.
+    fn pool(&self, x: &Self::Rows, ranges: &[Range<usize>]) -> Result<Self::Rows>;
 
     /// Finishes the recorded work and returns each matrix row by row.
     fn read(&self, outputs: &[&Self::Rows]) -> impl Future<Output = Result<Vec<Vec<f32>>>>;

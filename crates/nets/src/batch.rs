@@ -10,7 +10,7 @@ use crate::{Block, Tokens};
 pub(crate) const MAX_DISTANCE: usize = 24;
 
 /// A cloze question about a text, such as "pasta was `<mask>`".
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prompt {
     /// Vocabulary ids.
     pub pieces: Vec<u32>,
@@ -21,10 +21,12 @@ pub struct Prompt {
     pub position: usize,
     /// Tokens of a term whose opinion words are wanted.
     pub opinions_of: Option<Range<usize>>,
+    /// Whether the final states of its mask and its text are wanted.
+    pub states: bool,
 }
 
 /// A text that fits the window, with all that is asked of it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Passage {
     /// Vocabulary ids, with the start and end markers.
     pub pieces: Vec<u32>,
@@ -58,11 +60,13 @@ impl Passage {
 /// The rows of one pass, and which of them each head reads.
 #[derive(Debug, Default)]
 pub struct Batch {
-    pub(crate) tokens: Tokens,
+    /// What the encoder reads.
+    pub tokens: Tokens,
     /// Rows whose final state is needed. The lists below index this one.
     pub(crate) wanted: Vec<u32>,
     pub(crate) masks: Vec<u32>,
     pub(crate) tagged: Vec<u32>,
+    pub(crate) states: Vec<u32>,
     /// For each pair of a term and a token of its text: the term's mask, the token, and how far apart they are.
     pub(crate) pair_masks: Vec<u32>,
     pub(crate) pair_tokens: Vec<u32>,
@@ -79,10 +83,10 @@ impl Batch {
 
     fn push(&mut self, passage: &Passage) {
         let text = self.append(&passage.pieces, 0, 0);
-        self.tokens.blocks.push(Block { queries: text.clone(), shared: text.clone(), own: 0..0 });
+        self.tokens.blocks.push(Block::new(text.clone(), text.clone()));
         let first = self.wanted.len() as u32;
         let states = first..first + text.len() as u32;
-        if passage.find_terms || passage.prompts.iter().any(|prompt| prompt.opinions_of.is_some()) {
+        if passage.find_terms || passage.prompts.iter().any(|prompt| prompt.opinions_of.is_some() || prompt.states) {
             self.wanted.extend(text.start as u32..text.end as u32);
         }
         if passage.find_terms {
@@ -94,6 +98,9 @@ impl Batch {
             self.masks.push(mask);
             self.wanted.push((own.start + prompt.mask) as u32);
             self.tokens.blocks.push(Block { queries: own.clone(), shared: text.clone(), own });
+            if prompt.states {
+                self.states.extend([mask].into_iter().chain(states.clone()));
+            }
             if let Some(term) = &prompt.opinions_of {
                 self.pair_masks.extend(states.clone().map(|_| mask));
                 self.pair_tokens.extend(states.clone());

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Activation, Backend, Block, Error, Result, Weights};
+use crate::layer::Layer;
+use crate::{Backend, Block, LayerConfig, Result, Weights};
 
 /// The encoder's sizes, named as in a Hugging Face `config.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,23 +25,14 @@ pub struct BertConfig {
 }
 
 impl BertConfig {
-    /// Every row width is a multiple of this, so that vector loops have no tails.
-    pub const ALIGNMENT: usize = 16;
-
-    /// Refuses sizes that the backends cannot run.
-    pub fn check(&self) -> Result<()> {
-        let Self { hidden_size: hidden, num_attention_heads: heads, intermediate_size: intermediate, .. } = *self;
-        let aligned = |width: usize| (1..=16_384).contains(&width) && width.is_multiple_of(Self::ALIGNMENT);
-        if !(aligned(hidden) && aligned(intermediate) && hidden.is_multiple_of(heads) && aligned(hidden / heads)) {
-            return Err(Error::Weights(format!(
-                "the hidden size ({hidden}), its share for each of {heads} heads and the intermediate size \
-                 ({intermediate}) must be multiples of 16, up to 16384"
-            )));
+    /// The sizes of one layer.
+    pub fn layer(&self) -> LayerConfig {
+        LayerConfig {
+            width: self.hidden_size,
+            heads: self.num_attention_heads,
+            inner: self.intermediate_size,
+            epsilon: self.layer_norm_eps,
         }
-        if self.num_hidden_layers == 0 || !(self.layer_norm_eps > 0.0 && self.layer_norm_eps < 1.0) {
-            return Err(Error::Weights("the encoder needs a layer, and a layer norm epsilon between 0 and 1".into()));
-        }
-        Ok(())
     }
 }
 
@@ -57,49 +49,6 @@ pub struct Tokens {
     pub blocks: Vec<Block>,
 }
 
-/// A transformer layer with the norm after each residual.
-struct Layer<B: Backend> {
-    query: B::Linear,
-    key: B::Linear,
-    value: B::Linear,
-    attention_output: B::Linear,
-    attention_norm: B::Norm,
-    intermediate: B::Linear,
-    output: B::Linear,
-    output_norm: B::Norm,
-    heads: usize,
-}
-
-impl<B: Backend> Layer<B> {
-    fn load(weights: &mut impl Weights<B>, name: &str, config: &BertConfig) -> Result<Self> {
-        let (width, inner, epsilon) = (config.hidden_size, config.intermediate_size, config.layer_norm_eps);
-        Ok(Self {
-            query: weights.linear(&format!("{name}.attention.self.query"), width, width)?,
-            key: weights.linear(&format!("{name}.attention.self.key"), width, width)?,
-            value: weights.linear(&format!("{name}.attention.self.value"), width, width)?,
-            attention_output: weights.linear(&format!("{name}.attention.output.dense"), width, width)?,
-            attention_norm: weights.norm(&format!("{name}.attention.output.LayerNorm"), width, epsilon)?,
-            intermediate: weights.linear(&format!("{name}.intermediate.dense"), inner, width)?,
-            output: weights.linear(&format!("{name}.output.dense"), width, inner)?,
-            output_norm: weights.norm(&format!("{name}.output.LayerNorm"), width, epsilon)?,
-            heads: config.num_attention_heads,
-        })
-    }
-
-    /// The rows of `x` attend to those of `memory`: self-attention when they are the same.
-    fn forward(&self, backend: &B, x: &B::Rows, memory: &B::Rows, blocks: &[Block]) -> Result<B::Rows> {
-        let query = backend.linear(x, &self.query, Activation::None)?;
-        let key = backend.linear(memory, &self.key, Activation::None)?;
-        let value = backend.linear(memory, &self.value, Activation::None)?;
-        let mixed = backend.attention(&query, &key, &value, self.heads, blocks)?;
-        let mixed = backend.linear(&mixed, &self.attention_output, Activation::None)?;
-        let x = backend.norm(&mixed, Some(x), &self.attention_norm)?;
-        let inner = backend.linear(&x, &self.intermediate, Activation::Gelu)?;
-        let output = backend.linear(&inner, &self.output, Activation::None)?;
-        backend.norm(&output, Some(&x), &self.output_norm)
-    }
-}
-
 /// The encoder.
 pub struct Bert<B: Backend> {
     words: B::Table,
@@ -112,35 +61,36 @@ pub struct Bert<B: Backend> {
 impl<B: Backend> Bert<B> {
     /// Takes the encoder's weights.
     pub fn load(weights: &mut impl Weights<B>, config: &BertConfig) -> Result<Self> {
-        config.check()?;
+        config.layer().check()?;
         let width = config.hidden_size;
         Ok(Self {
             words: weights.table("embeddings.word_embeddings", config.vocab_size, width)?,
             positions: weights.table("embeddings.position_embeddings", config.max_position_embeddings, width)?,
             segments: weights.table("embeddings.token_type_embeddings", 2, width)?,
             norm: weights.norm("embeddings.LayerNorm", width, config.layer_norm_eps)?,
-            layers: (0..config.num_hidden_layers)
-                .map(|index| Layer::load(weights, &format!("encoder.layer.{index}"), config))
-                .collect::<Result<_>>()?,
+            layers: Layer::load_all(weights, "encoder.layer", config.num_hidden_layers, config.layer())?,
         })
     }
 
-    /// The final states of the rows in `wanted`, which ascend. The last layer computes no others.
-    pub fn forward(&self, backend: &B, tokens: &Tokens, wanted: &[u32]) -> Result<B::Rows> {
+    /// The state of every row after the first `layers` layers.
+    pub fn states(&self, backend: &B, tokens: &Tokens, layers: usize) -> Result<B::Rows> {
         let embedded = backend.embed(&[
             (&self.words, &tokens.pieces),
             (&self.positions, &tokens.positions),
             (&self.segments, &tokens.segments),
         ])?;
-        let mut x = backend.norm(&embedded, None, &self.norm)?;
-        for (index, layer) in self.layers.iter().enumerate() {
-            x = if index + 1 < self.layers.len() {
-                layer.forward(backend, &x, &x, &tokens.blocks)?
-            } else {
-                layer.forward(backend, &backend.gather(&x, wanted)?, &x, &narrow(&tokens.blocks, wanted))?
-            };
+        let x = backend.norm(&embedded, None, &self.norm)?;
+        self.layers.iter().take(layers).try_fold(x, |x, layer| layer.forward(backend, &x, &x, &tokens.blocks))
+    }
+
+    /// The final states of the rows in `wanted`, which ascend. The last layer computes no others.
+    pub fn forward(&self, backend: &B, tokens: &Tokens, wanted: &[u32]) -> Result<B::Rows> {
+        let x = self.states(backend, tokens, self.layers.len().saturating_sub(1))?;
+        let queries = backend.gather(&x, wanted)?;
+        match self.layers.last() {
+            Some(layer) => layer.forward(backend, &queries, &x, &narrow(&tokens.blocks, wanted)),
+            None => Ok(queries),
         }
-        Ok(x)
     }
 }
 

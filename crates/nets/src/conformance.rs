@@ -5,14 +5,12 @@
 use fastrand::Rng;
 
 use crate::reference::{Matrix, Reference};
-use crate::{Activation, Backend, Block, Quantized, Result, Upload};
+use crate::{Activation, Backend, Block, Combine, Quantized, Result, Upload};
 
 /// A backend under test.
 pub struct Check<'a, B: Upload> {
     /// The backend.
     pub backend: &'a B,
-    /// Makes one of its matrices from values and a width.
-    pub rows: &'a dyn Fn(&[f32], usize) -> B::Rows,
 }
 
 fn random(rng: &mut Rng, count: usize, size: f32) -> Vec<f32> {
@@ -21,10 +19,8 @@ fn random(rng: &mut Rng, count: usize, size: f32) -> Vec<f32> {
 
 impl<B: Upload> Check<'_, B> {
     fn both(&self, values: &[f32], width: usize) -> (B::Rows, Matrix) {
-        (
-            (self.rows)(values, width),
-            values.chunks(width).map(|row| row.iter().map(|&x| f64::from(x)).collect()).collect(),
-        )
+        let made = self.backend.input(values, width).and_then(|rows| Ok((rows, Reference.input(values, width)?)));
+        made.unwrap_or_else(|error| panic!("input: {error}"))
     }
 
     fn read(&self, rows: &B::Rows) -> Result<Vec<f32>> {
@@ -94,8 +90,9 @@ impl<B: Upload> Check<'_, B> {
             self.backend.upload_linear(&Quantized::linear(&random(&mut rng, 40 * 64, 1.0), 64, 5), &[0.5; 40])?;
         let mut values = random(&mut rng, 11 * 64, 3.0);
         values[..64].fill(0.0);
-        let apply =
-            |values: &[f32]| self.read(&self.backend.linear(&(self.rows)(values, 64), &layer, Activation::Gelu)?);
+        let apply = |values: &[f32]| {
+            self.read(&self.backend.linear(&self.backend.input(values, 64)?, &layer, Activation::Gelu)?)
+        };
         assert_eq!(apply(&values)?, values.chunks(64).map(apply).collect::<Result<Vec<_>>>()?.concat());
         Ok(())
     }
@@ -171,9 +168,27 @@ impl<B: Upload> Check<'_, B> {
         Ok(())
     }
 
+    /// Combining, stacking and pooling, with values large enough to saturate a gate.
+    fn elements(&self) -> Result<()> {
+        let (mut rng, backend) = (Rng::with_seed(6), self.backend);
+        for size in [0.01, 1.0, 8.0, 200.0] {
+            let (rows, width) = (rng.usize(3..20), 16 * rng.usize(1..9));
+            let [a, b] = [(); 2].map(|()| self.both(&random(&mut rng, rows * width, size), width));
+            for how in [Combine::Add, Combine::Subtract, Combine::Multiply, Combine::SigmoidOfSum, Combine::TanhOfSum] {
+                let want = Reference.combine(&a.1, &b.1, how)?;
+                self.assert_close(&backend.combine(&a.0, &b.0, how)?, &want, 3e-5, &format!("{how:?} of ±{size}"))?;
+            }
+            let (got, want) = (backend.stack(&a.0, &b.0)?, Reference.stack(&a.1, &b.1)?);
+            self.assert_close(&got, &want, 0.0, "stack")?;
+            let ranges = [0..1, 1..rows + 1, 2..2 * rows];
+            self.assert_close(&backend.pool(&got, &ranges)?, &Reference.pool(&want, &ranges)?, 0.0, "pool")?;
+        }
+        Ok(())
+    }
+
     /// Runs every check.
     pub fn all(&self) -> Result<()> {
-        [Self::linear, Self::independence, Self::norm, Self::attention, Self::lookups]
+        [Self::linear, Self::independence, Self::norm, Self::attention, Self::lookups, Self::elements]
             .iter()
             .try_for_each(|check| check(self))
     }

@@ -69,12 +69,19 @@ impl<B: Backend> Spans<B> {
     }
 }
 
+/// Floats in a row of the verbalizer's output, and in a state.
+#[derive(Clone, Copy, Debug)]
+struct Widths {
+    words: usize,
+    state: usize,
+}
+
 /// The network behind `sentiment` and `aspects`.
 pub struct Core<B: Backend> {
     encoder: Bert<B>,
     verbalizer: Verbalizer<B>,
     spans: Option<Spans<B>>,
-    label_words: usize,
+    widths: Widths,
 }
 
 impl<B: Backend> Core<B> {
@@ -89,8 +96,13 @@ impl<B: Backend> Core<B> {
                 words: weights.linear("verbalizer.words", config.label_words, width)?,
             },
             spans: config.spans.then(|| Spans::load(weights, width)).transpose()?,
-            label_words: config.label_words,
+            widths: Widths { words: config.label_words, state: width },
         })
+    }
+
+    /// The encoder, whose states other networks read.
+    pub fn encoder(&self) -> &Bert<B> {
+        &self.encoder
     }
 
     /// Records one pass over the passages.
@@ -102,18 +114,19 @@ impl<B: Backend> Core<B> {
             .then(|| self.verbalizer.forward(backend, &backend.gather(&states, &batch.masks)?));
         let tags = spans(&batch.tagged).map(|spans| spans.terms(backend, &backend.gather(&states, &batch.tagged)?));
         let opinions = spans(&batch.pair_tokens).map(|spans| spans.opinions(backend, &states, &batch));
+        let kept = (!batch.states.is_empty()).then(|| backend.gather(&states, &batch.states));
         Ok(Outputs {
-            heads: [words.transpose()?, tags.transpose()?, opinions.transpose()?],
-            label_words: self.label_words,
+            heads: [words.transpose()?, tags.transpose()?, opinions.transpose()?, kept.transpose()?],
+            widths: self.widths,
         })
     }
 }
 
 /// The heads' outputs, still on the device.
 pub struct Outputs<B: Backend> {
-    /// Label words, term tags and opinion scores; `None` where no passage asked.
-    pub heads: [Option<B::Rows>; 3],
-    label_words: usize,
+    /// Label words, term tags, opinion scores and states; `None` where no passage asked.
+    pub heads: [Option<B::Rows>; 4],
+    widths: Widths,
 }
 
 impl<B: Backend> Outputs<B> {
@@ -122,26 +135,31 @@ impl<B: Backend> Outputs<B> {
         let present: Vec<_> = self.heads.iter().flatten().collect();
         let mut values = backend.read(&present).await?.into_iter();
         let heads = self.heads.each_ref().map(|head| head.as_ref().and_then(|_| values.next()).unwrap_or_default());
-        Ok(Logits { heads, label_words: self.label_words })
+        Ok(Logits { heads, widths: self.widths })
     }
 }
 
 /// The heads' outputs for a whole pass.
 #[derive(Debug)]
 pub struct Logits {
-    heads: [Vec<f32>; 3],
-    label_words: usize,
+    heads: [Vec<f32>; 4],
+    widths: Widths,
 }
 
 impl Logits {
     /// Deals the values out to the passages that were packed.
     pub fn split(self, passages: &[Passage]) -> Vec<PassageLogits> {
-        let [mut words, mut tags, mut opinions] = self.heads.map(Vec::into_iter);
+        let [mut words, mut tags, mut opinions, mut states] = self.heads.map(Vec::into_iter);
         let deal = |passage: &Passage| {
             let tokens = passage.pieces.len();
             let prompts = passage.prompts.iter();
             PassageLogits {
-                words: prompts.clone().map(|_| words.by_ref().take(self.label_words).collect()).collect(),
+                words: prompts.clone().map(|_| words.by_ref().take(self.widths.words).collect()).collect(),
+                states: (prompts.clone())
+                    .map(|prompt| {
+                        states.by_ref().take(usize::from(prompt.states) * (1 + tokens) * self.widths.state).collect()
+                    })
+                    .collect(),
                 tags: tags.by_ref().take(usize::from(passage.find_terms) * tokens * PassageLogits::TAGS).collect(),
                 opinions: prompts
                     .map(|prompt| opinions.by_ref().take(usize::from(prompt.opinions_of.is_some()) * tokens).collect())
@@ -161,6 +179,8 @@ pub struct PassageLogits {
     pub tags: Vec<f32>,
     /// For each prompt, a logit for each token: is it an opinion word of the prompt's term?
     pub opinions: Vec<Vec<f32>>,
+    /// For each prompt, the final state of its mask and then of each token.
+    pub states: Vec<Vec<f32>>,
 }
 
 impl PassageLogits {
@@ -172,5 +192,6 @@ impl PassageLogits {
         self.words.extend(part.words);
         self.tags.extend(part.tags);
         self.opinions.extend(part.opinions);
+        self.states.extend(part.states);
     }
 }

@@ -8,12 +8,20 @@ mod bert;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 mod core;
+mod gru;
+pub mod hct;
+mod layer;
 mod quantized;
 #[cfg(feature = "conformance")]
 pub mod reference;
+pub mod sarcasm;
+pub mod transfer;
+pub mod vision;
 
 pub use crate::core::{Core, CoreConfig, Logits, Outputs, PassageLogits};
-pub use backend::{Activation, Backend, Block, Error, Result, Upload, Weights};
+pub use backend::{Activation, Backend, Block, Combine, Error, Result, Upload, Weights};
 pub use batch::{Batch, Passage, Prompt};
 pub use bert::{Bert, BertConfig, Tokens};
+pub use gru::Gru;
+pub use layer::{ALIGNMENT, LayerConfig, softmax};
 pub use quantized::Quantized;

@@ -50,7 +50,7 @@ impl<'a> Quantized<'a> {
             let mut scale = best_scale(row, offset);
             loop {
                 for (column, (level, value)) in levels.iter_mut().zip(row).enumerate() {
-                    let dither = if bits == 7 { dither(scales.len() * columns + column) } else { 0.0 };
+                    let dither = if matches!(bits, 6 | 7) { dither(scales.len() * columns + column) } else { 0.0 };
                     *level = nearest(value / scale + dither, offset);
                 }
                 if allowed(&levels) || !scale.is_finite() {
@@ -160,7 +160,7 @@ fn nearest(x: f32, offset: f32) -> f32 {
 /// Evenly spread over ±½, by multiples of the golden ratio.
 ///
 /// Fine-tuned weights lie just off the coarser grid that they came from, and rounding to the nearest level would pull
-/// them back towards it. With dither, rounding has no bias, and at 7 bits its extra noise is small.
+/// them back towards it. With dither, rounding has no bias, and from 6 bits on its extra noise is small.
 fn dither(index: usize) -> f32 {
     (index as u32).wrapping_mul(0x9e37_79b9) as i32 as f32 / 2f32.powi(32)
 }
@@ -197,7 +197,10 @@ mod tests {
             let reopened = Quantized::new(columns, bits, table.codes(), table.scales().to_vec()).unwrap();
             let squared: f32 = reopened.to_floats().iter().zip(&values).map(|(a, b)| (a - b).powi(2)).sum();
             let step = 1.0 / ((1 << bits) - 2) as f32;
-            assert!((squared / values.len() as f32).sqrt() < if bits == 7 { 0.45 } else { 0.33 } * step, "{bits} bits");
+            assert!(
+                (squared / values.len() as f32).sqrt() < if matches!(bits, 6 | 7) { 0.45 } else { 0.33 } * step,
+                "{bits} bits"
+            );
         }
     }
 

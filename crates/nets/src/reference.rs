@@ -1,6 +1,8 @@
 //! The plainest possible [`Backend`], in double precision: the oracle that the fast ones are tested against.
 
-use crate::{Activation, Backend, Block, Quantized, Result, Upload};
+use std::ops::Range;
+
+use crate::{Activation, Backend, Block, Combine, Quantized, Result, Upload};
 
 /// Runs dequantised weights with naive loops.
 #[derive(Clone, Copy, Debug)]
@@ -15,10 +17,6 @@ fn widen(values: &[f32]) -> Vec<f64> {
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn sum(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a + b).collect()
 }
 
 /// `x · Φ(x)`, with erf from Abramowitz and Stegun 7.1.26 (error below 1.5e-7).
@@ -37,6 +35,10 @@ impl Backend for Reference {
 
     fn batch_rows(&self) -> usize {
         256
+    }
+
+    fn input(&self, values: &[f32], width: usize) -> Result<Matrix> {
+        Ok(values.chunks(width).map(widen).collect())
     }
 
     fn embed(&self, lookups: &[(&Matrix, &[u32])]) -> Result<Matrix> {
@@ -88,8 +90,25 @@ impl Backend for Reference {
         Ok(rows.iter().map(|&row| x[row as usize].clone()).collect())
     }
 
-    fn add(&self, a: &Matrix, b: &Matrix) -> Result<Matrix> {
-        Ok(a.iter().zip(b).map(|(a, b)| sum(a, b)).collect())
+    fn stack(&self, a: &Matrix, b: &Matrix) -> Result<Matrix> {
+        Ok([&a[..], b].concat())
+    }
+
+    fn combine(&self, a: &Matrix, b: &Matrix, how: Combine) -> Result<Matrix> {
+        let one = |(a, b): (&f64, &f64)| match how {
+            Combine::Add => a + b,
+            Combine::Subtract => a - b,
+            Combine::Multiply => a * b,
+            Combine::SigmoidOfSum => 1.0 / (1.0 + (-a - b).exp()),
+            Combine::TanhOfSum => (a + b).tanh(),
+        };
+        Ok(a.iter().zip(b).map(|(a, b)| a.iter().zip(b).map(one).collect()).collect())
+    }
+
+    fn pool(&self, x: &Matrix, ranges: &[Range<usize>]) -> Result<Matrix> {
+        let largest =
+            |rows: &Range<usize>, column: usize| x[rows.clone()].iter().map(|row| row[column]).fold(0.0, f64::max);
+        Ok(ranges.iter().map(|rows| (0..x[0].len()).map(|column| largest(rows, column)).collect()).collect())
     }
 
     async fn read(&self, outputs: &[&Matrix]) -> Result<Vec<Vec<f32>>> {
@@ -103,7 +122,7 @@ impl Upload for Reference {
     }
 
     fn upload_table(&self, table: &Quantized) -> Result<Matrix> {
-        Ok(table.to_floats().chunks(table.columns()).map(widen).collect())
+        self.input(&table.to_floats(), table.columns())
     }
 
     fn upload_norm(&self, weight: &[f32], bias: &[f32], epsilon: f32) -> Result<Self::Norm> {

@@ -46,12 +46,21 @@ mod tests {
     #[test]
     fn spliced_spans_still_select_their_terms_and_disagreeing_topics_conflict() {
         let row = |text: &str, term: &str, span, label: &str| {
-            let aspect = |term: &str, span| Aspect { term: term.into(), span, label: Some(label.into()), opinions: None };
-            Row { text: text.into(), aspects: Some(vec![aspect(term, Some(span)), aspect("food", None)]), ..Row::default() }
+            let aspect =
+                |term: &str, span| Aspect { term: term.into(), span, label: Some(label.into()), opinions: None };
+            Row {
+                text: text.into(),
+                aspects: Some(vec![aspect(term, Some(span)), aspect("food", None)]),
+                ..Row::default()
+            }
         };
         let both = splice(&row("Phở ngon.", "Phở", 0..3, "positive"), ", ", &row("cơm khô", "cơm", 0..3, "negative"));
         assert_eq!(both.text, "Phở ngon, cơm khô");
-        let found: Vec<_> = both.aspects.unwrap().into_iter().map(|aspect| (aspect.span, aspect.label.unwrap())).collect();
-        assert_eq!(found, [(Some(0..3), "positive".into()), (None, CONFLICT.into()), (Some(10..13), "negative".into())]);
+        let found: Vec<_> =
+            both.aspects.unwrap().into_iter().map(|aspect| (aspect.span, aspect.label.unwrap())).collect();
+        assert_eq!(
+            found,
+            [(Some(0..3), "positive".into()), (None, CONFLICT.into()), (Some(10..13), "negative".into())]
+        );
     }
 }

@@ -45,19 +45,8 @@ impl Base {
     /// Takes the rounded weights of one of our model files as floats.
     pub fn from_model_file(bytes: &[u8]) -> Result<Self> {
         let spec = undertone::Model::open(bytes, undertone_cpu::Cpu::default())?.spec().clone();
-        let file = ModelFile::open(bytes)?;
-        let ((matrices, vectors), mut tensors) = (file.names(), Tensors::new());
-        for name in matrices {
-            let matrix = file.matrix(name)?;
-            tensors.insert(
-                name.into(),
-                Tensor::from_vec(matrix.to_floats(), (matrix.rows(), matrix.columns()), &Device::Cpu)?,
-            );
-        }
-        for name in vectors {
-            tensors.insert(name.into(), Tensor::new(file.floats(name)?, &Device::Cpu)?);
-        }
-        Ok(Self { spec, tensors })
+        ensure!(spec.transfer.is_none(), "a cross-lingual model cannot be trained further");
+        Ok(Self { spec, tensors: floats(&ModelFile::open(bytes)?)? })
     }
 
     /// Whether this is one of our own models, whose vocabulary is already chosen.
@@ -81,7 +70,7 @@ impl Base {
         }
         let encoder: BertConfig =
             serde_json::from_value(config).context("config.json does not describe a BERT encoder")?;
-        encoder.check()?;
+        encoder.layer().check()?;
         let vocabulary =
             vocabulary(&serde_json::from_slice(&read("tokenizer.json")?).context("tokenizer.json is not JSON")?)?;
         let mut tensors = Tensors::new();
@@ -94,10 +83,34 @@ impl Base {
         }
         let window = encoder.max_position_embeddings.saturating_sub(Spec::PROMPT_ROOM);
         Ok(Self {
-            spec: Spec { encoder, window, languages: Vec::new(), questions: BTreeMap::new(), spans: false, vocabulary },
+            spec: Spec {
+                encoder,
+                window,
+                languages: Vec::new(),
+                questions: BTreeMap::new(),
+                spans: false,
+                vocabulary,
+                transfer: None,
+            },
             tensors,
         })
     }
+}
+
+/// The weights of a model file as floats.
+pub(crate) fn floats(file: &ModelFile) -> Result<Tensors> {
+    let ((matrices, vectors), mut tensors) = (file.names(), Tensors::new());
+    for name in matrices {
+        let matrix = file.matrix(name)?;
+        tensors.insert(
+            name.into(),
+            Tensor::from_vec(matrix.to_floats(), (matrix.rows(), matrix.columns()), &Device::Cpu)?,
+        );
+    }
+    for name in vectors {
+        tensors.insert(name.into(), Tensor::new(file.floats(name)?, &Device::Cpu)?);
+    }
+    Ok(tensors)
 }
 
 /// Reads the pieces of a Hugging Face `tokenizer.json`. Normalisation is always our own.

@@ -18,12 +18,21 @@ pub(crate) struct Set {
     pub recipe: SetRecipe,
     pub train: Vec<Row>,
     pub dev: Vec<Row>,
+    /// Read only for a study.
+    pub test: Vec<Row>,
     /// For each task that the set teaches, how many training answers each label has.
     pub labels: BTreeMap<Task, BTreeMap<String, usize>>,
     /// The topics that a row does not speak of unless it lists them. Empty where rows say `absent` themselves.
     pub topics: Vec<String>,
     /// Whether its labels are numbers of stars.
     pub stars: bool,
+}
+
+/// All that a run reads.
+pub(crate) struct Data {
+    pub sets: Vec<Set>,
+    /// Text in the language that has no labels.
+    pub unlabelled: Vec<Row>,
 }
 
 /// Texts count as the same when their letters and digits are.
@@ -48,12 +57,18 @@ pub(crate) fn closed_topics(rows: &[Row]) -> Vec<String> {
 }
 
 /// Reads every set. Texts in any `dev.jsonl` or `test.jsonl` of a folder under `data` are dropped from training too.
-pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> Result<Vec<Set>> {
-    let mut splits = Vec::new();
-    for set in &recipe.sets {
-        splits.push((read(&set.train, set, options)?, read(&set.dev, set, options)?));
+pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> Result<Data> {
+    let (mut recipes, mut splits, mut tests) = (recipe.sets.clone(), Vec::new(), Vec::new());
+    for set in &mut recipes {
+        let mut train = read(&set.train, set, options)?;
+        if labels::settle_sarcasm(&mut train, &set.tasks)? {
+            set.tasks = vec![Task::Sarcasm];
+        }
+        splits.push((train, read(&set.dev, set, options)?));
+        tests.push(if recipe.study.is_some() { read(&set.test, set, options)? } else { Vec::new() });
     }
-    settle_labels(splits.iter_mut().flat_map(|(train, dev)| train.iter_mut().chain(dev)), recipe);
+    let rows = splits.iter_mut().flat_map(|(train, dev)| train.iter_mut().chain(dev));
+    settle_labels(rows.chain(tests.iter_mut().flatten()), recipe);
 
     let mut reserved = HashSet::new();
     for folder in data.map(std::fs::read_dir).transpose()?.into_iter().flatten() {
@@ -71,13 +86,13 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
     reserved.extend(splits.iter().flat_map(|(_, dev)| dev).map(|row| text_key(&row.text)));
 
     let mut sets = Vec::new();
-    for (set, (mut train, mut dev)) in recipe.sets.iter().zip(splits) {
+    for ((set, (mut train, mut dev)), test) in recipes.iter().zip(splits).zip(tests) {
         let name = set_name(&set.train[0]);
         train.retain(|row| !reserved.contains(&text_key(&row.text)));
         ensure!(!train.is_empty(), "{name} has no rows left to train on once dev and test texts are dropped");
         ensure!(!dev.is_empty(), "{name} has too few distinct rows to hold some out; add rows, or pass --dev");
-        fastrand::Rng::with_seed(0).shuffle(&mut dev);
-        dev.truncate(recipe.dev_rows);
+        sample(&mut train, set.rows);
+        sample(&mut dev, Some(recipe.dev_rows));
         let stars = train.iter().all(|row| row.stars.is_some_and(|stars| row.label == Some(stars.to_string())));
         sets.push(Set {
             name,
@@ -86,10 +101,29 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
             recipe: set.clone(),
             train,
             dev,
+            test,
             stars,
         });
     }
-    Ok(sets)
+    let mut unlabelled = Vec::new();
+    if let Some(transfer) = &recipe.transfer {
+        let options = Options { labelled: false, label_column: None, ..options.clone() };
+        for file in &transfer.unlabelled {
+            unlabelled.extend(read_all(file, &options)?);
+        }
+        unlabelled.retain(|row| !row.text.trim().is_empty() && !reserved.contains(&text_key(&row.text)));
+        ensure!(!unlabelled.is_empty(), "there is no unlabelled text to adapt to");
+        sample(&mut unlabelled, transfer.rows);
+    }
+    Ok(Data { sets, unlabelled })
+}
+
+/// Keeps at most `count` rows, the same in every run.
+fn sample(rows: &mut Vec<Row>, count: Option<usize>) {
+    if let Some(count) = count {
+        fastrand::Rng::with_seed(0).shuffle(rows);
+        rows.truncate(count);
+    }
 }
 
 fn set_name(file: &Path) -> String {
@@ -125,7 +159,13 @@ fn read(files: &[PathBuf], set: &SetRecipe, options: &Options) -> Result<Vec<Row
             }
         }
     }
+    if let Some(label) = &set.label {
+        rows.iter_mut().for_each(|row| row.label = Some(label.clone()));
+    }
     labels::rename(&mut rows, &set.map);
+    if set.tasks.contains(&Task::Sarcasm) {
+        labels::settle_sarcasm(&mut rows, &set.tasks)?;
+    }
     Ok(rows)
 }
 

@@ -9,7 +9,7 @@ use undertone::spec::{Spec, Task, softmax};
 use undertone_nets::Backend;
 
 use crate::examples::{Answer, Example};
-use crate::loss::class_loss;
+use crate::loss::loss_at;
 use crate::metrics::{Judgement, Scores};
 
 /// One set's dev examples.
@@ -19,6 +19,20 @@ pub struct DevSet {
     pub name: String,
     /// Its examples.
     pub examples: Vec<Example>,
+}
+
+/// The temperature with the least summed dev loss (Guo et al. 2017). A weak pull towards 1 keeps a few dev rows without
+/// a mistake from claiming certainty.
+pub(crate) fn fit_temperature(loss: impl Fn(f32) -> f32) -> f32 {
+    let candidates = (-60..=100).map(|step| step as f32 * 0.02).map(|log| (loss(log.exp()) + 2.0 * log * log, log));
+    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, log)| log.exp())
+}
+
+/// The likeliest label, leaving out a class that the answer's set never uses.
+pub(crate) fn judge(labels: Vec<String>, answer: &Answer, logits: &[f32], temperature: f32) -> Judgement {
+    let mut probabilities = softmax(logits, temperature);
+    answer.unused.into_iter().for_each(|unused| probabilities[unused] = 0.0);
+    Judgement::new(&labels[answer.class].clone(), labels.into_iter().zip(probabilities))
 }
 
 /// A prompt's answer and its uncalibrated class logits.
@@ -46,21 +60,19 @@ impl<'a> DevLogits<'a> {
 
     /// The loss of each prompt of a task at a temperature, with its answer.
     fn losses(&self, task: Task, temperature: f32) -> impl Iterator<Item = (&Answer, f32)> {
-        self.0.iter().filter(move |(key, _)| key.0 == task).flat_map(|(_, prompts)| prompts).map(
-            move |(answer, logits)| {
-                (*answer, class_loss(&logits.iter().map(|logit| logit / temperature).collect::<Vec<_>>(), answer).0)
-            },
-        )
+        self.0
+            .iter()
+            .filter(move |(key, _)| key.0 == task)
+            .flat_map(|(_, prompts)| prompts)
+            .map(move |(answer, logits)| (*answer, loss_at(temperature, logits, answer)))
     }
 
-    /// Sets each question's temperature to the one with the least dev loss (Guo et al. 2017), and returns the mean
-    /// weighted loss at those. A weak pull towards 1 keeps a few dev rows without a mistake from claiming certainty.
+    /// Fits each question's temperature, and returns the mean weighted loss at those.
     pub fn calibrate(&self, spec: &mut Spec) -> f32 {
         let (mut total, mut count) = (0.0, 0.0);
         for (&task, question) in &mut spec.questions {
-            let cost = |log: f32| self.losses(task, log.exp()).map(|(_, loss)| loss).sum::<f32>() + 2.0 * log * log;
-            let candidates = (-60..=100).map(|step| step as f32 * 0.02).map(|log| (cost(log), log));
-            question.temperature = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, log)| log.exp());
+            question.temperature =
+                fit_temperature(|temperature| self.losses(task, temperature).map(|(_, loss)| loss).sum());
             for (answer, loss) in self.losses(task, question.temperature) {
                 (total, count) = (total + answer.weight * loss, count + answer.weight);
             }
@@ -72,11 +84,7 @@ impl<'a> DevLogits<'a> {
     pub fn scores(&self, spec: &Spec) -> Vec<(String, Scores)> {
         let mut scores = Vec::new();
         for (&task, question) in &spec.questions {
-            let judge = |(answer, logits): &Prompted| {
-                let mut probabilities = softmax(logits, question.temperature);
-                answer.unused.into_iter().for_each(|unused| probabilities[unused] = 0.0);
-                Judgement::new(&question.classes[answer.class].label, question.labels().into_iter().zip(probabilities))
-            };
+            let judge = |(answer, logits): &Prompted| judge(question.labels(), answer, logits, question.temperature);
             let mut sets: Vec<(&str, Vec<_>)> = self
                 .0
                 .iter()

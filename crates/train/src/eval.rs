@@ -6,13 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 use undertone::spec::{Question, Task};
-use undertone::{ABSENT, Aspect, AspectQuery, Model, Options, Post, Verdict};
+use undertone::{ABSENT, Aspect, Model, Options, Post, Sarcasm, Verdict};
 use undertone_data::Row;
 use undertone_nets::Backend;
 
 use crate::dataset::{aspect_task, closed_topics};
 use crate::labels::{self, CONFLICT};
 use crate::metrics::{Comparison, F1, Judgement, Scores};
+use crate::{Histories, posts};
 
 /// A model's answers to some rows.
 pub struct Answers {
@@ -24,7 +25,7 @@ pub struct Answers {
 /// The scores of one task.
 #[derive(Serialize)]
 pub struct TaskReport {
-    /// `sentiment`, `term` or `topic`.
+    /// `sentiment`, `term`, `topic` or `sarcasm`.
     pub task: Task,
     /// The model's scores.
     #[serde(flatten)]
@@ -58,6 +59,7 @@ impl Answers {
         rows: &[Row],
         tasks: &[Task],
         map: &BTreeMap<String, String>,
+        histories: &Histories,
     ) -> Result<Self>
     where
         Model<B>: Sync,
@@ -69,11 +71,20 @@ impl Answers {
         labels::rename(&mut rows, map);
         let question = |task| model.spec().questions.get(&task).filter(|_| tasks.is_empty() || tasks.contains(&task));
         let mut answers = Self { judgements: BTreeMap::new(), terms: None, opinions: None };
+        if labels::settle_sarcasm(&mut rows, tasks)? {
+            let rows: Vec<_> = rows.iter().collect();
+            let post = |index: usize| Ok(posts::comment(rows[index], histories));
+            let results = in_parallel(&rows, post, async |posts: &[Post]| model.sarcasm(posts).await)?;
+            let judge = |(row, result): (&&Row, Sarcasm)| {
+                judgement(row.label.as_deref().unwrap_or_default(), result.label, result.probabilities)
+            };
+            answers.judgements.insert(Task::Sarcasm, rows.iter().zip(results).map(judge).collect());
+            return Ok(answers);
+        }
         if let Some(question) = question(Task::Sentiment) {
             let rows: Vec<_> = rows.iter().filter(|row| row.label.is_some()).collect();
-            let posts: Vec<_> = rows.iter().map(|row| Post { text: row.text.clone(), aspects: None }).collect();
-            let results =
-                in_parallel(&rows, &posts, |posts| pollster::block_on(model.sentiment(posts, Options::default())))?;
+            let judge = async |posts: &[Post]| model.sentiment(posts, Options::default()).await;
+            let results = in_parallel(&rows, |index| posts::post(rows[index]), judge)?;
             let pairs = rows
                 .iter()
                 .zip(results)
@@ -113,12 +124,9 @@ impl Answers {
             return Ok(());
         }
         let ask = |named: bool| {
-            let post = |(row, gold): (&&Row, &Vec<_>)| Post {
-                text: row.text.clone(),
-                aspects: named.then(|| gold.iter().map(query).collect()),
-            };
-            let posts: Vec<_> = rows.iter().zip(&gold).map(post).collect();
-            in_parallel(&rows, &posts, |posts| pollster::block_on(model.aspects(posts, Options::default())))
+            let aspects = |index: usize| named.then(|| gold[index].iter().map(posts::query).collect());
+            let post = |index: usize| Ok(Post { aspects: aspects(index), ..posts::post(rows[index])? });
+            in_parallel(&rows, post, async |posts: &[Post]| model.aspects(posts, Options::default()).await)
         };
         let results = ask(true)?;
         let pairs = || {
@@ -153,11 +161,12 @@ impl Answers {
             !two_polarities || question.class(label).is_some_and(|class| question.classes[class].polarity != Some(0))
         };
         for (class, (_, _, verdict)) in gold.into_iter().zip(pairs) {
-            let gold = &question.classes[class].label;
-            self.judgements.entry(task).or_default().push(match verdict.probabilities {
-                Some(probabilities) => Judgement::new(gold, probabilities.into_iter().filter(counts)),
-                None => Judgement { gold: gold.clone(), predicted: verdict.label, confidence: None },
-            });
+            let probabilities = verdict.probabilities.map(|all| all.into_iter().filter(counts).collect());
+            self.judgements.entry(task).or_default().push(judgement(
+                &question.classes[class].label,
+                verdict.label,
+                probabilities,
+            ));
         }
         Ok(())
     }
@@ -179,6 +188,13 @@ impl Answers {
     }
 }
 
+fn judgement(gold: &str, label: String, probabilities: Option<Vec<(String, f32)>>) -> Judgement {
+    match probabilities {
+        Some(probabilities) => Judgement::new(gold, probabilities.into_iter()),
+        None => Judgement { gold: gold.into(), predicted: label, confidence: None },
+    }
+}
+
 /// The model's class for a row's label: the same name in any letter case, or else the only one of the same polarity.
 fn class_of(question: &Question, row: &Row, label: &str) -> Result<usize> {
     let classes = || question.classes.iter().enumerate();
@@ -195,18 +211,6 @@ fn class_of(question: &Question, row: &Row, label: &str) -> Result<usize> {
     }
 }
 
-/// How a row's aspect is asked of a model.
-pub fn query(aspect: &undertone_data::Aspect) -> AspectQuery {
-    match &aspect.span {
-        Some(span) => AspectQuery::Span {
-            term: Some(aspect.term.clone()).filter(|term| !term.is_empty()),
-            start: span.start,
-            end: span.end,
-        },
-        None => AspectQuery::Name(aspect.term.clone()),
-    }
-}
-
 type Spans = Vec<std::ops::Range<usize>>;
 
 /// Exact-match F1 over pairs of right and found spans; `None` if there is nothing to find.
@@ -219,11 +223,24 @@ fn span_f1(pairs: impl Iterator<Item = (Spans, Spans)>) -> Option<F1> {
     (support > 0).then(|| F1::new(hits, found, support))
 }
 
+/// A verb's result for each row, on all cores. `post` takes the row's index, so that few pictures are decoded at once.
 pub(crate) fn in_parallel<T: Send>(
     rows: &[&Row],
-    posts: &[Post],
-    verb: impl Fn(&[Post]) -> undertone::Result<Vec<undertone::Result<T>>> + Send + Sync,
+    post: impl Fn(usize) -> undertone::Result<Post> + Sync,
+    verb: impl AsyncFn(&[Post]) -> undertone::Result<Vec<undertone::Result<T>>> + Sync,
 ) -> Result<Vec<T>> {
-    let results = posts.par_chunks(32).map(verb).collect::<undertone::Result<Vec<_>>>()?.into_iter().flatten();
-    rows.iter().zip(results).map(|(row, result)| result.with_context(|| format!("line {}", row.line))).collect()
+    let chunk = |indices: Vec<usize>| {
+        let line = |index: usize| move || format!("line {}", rows[index].line);
+        let posts = indices.iter().map(|&index| post(index).with_context(line(index))).collect::<Result<Vec<_>>>()?;
+        let results = pollster::block_on(verb(&posts))?.into_iter().zip(indices);
+        results.map(|(result, index)| result.with_context(line(index))).collect::<Result<Vec<_>>>()
+    };
+    Ok((0..rows.len())
+        .into_par_iter()
+        .chunks(32)
+        .map(chunk)
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }

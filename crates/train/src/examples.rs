@@ -83,7 +83,6 @@ impl<'a> Builder<'a> {
             row.lang.as_deref() == Some("vi") && rng.as_mut().is_some_and(|rng| rng.f32() < self.recipe.unaccented);
         let source = if strip { unaccented(&row.text) } else { row.text.clone() };
         let text = self.reader.tokenizer().encode(&source);
-        let (count, size) = (text.tokens.len(), self.reader.spec().window);
         let aspects = |task| row.aspects.iter().flatten().filter(move |aspect| aspect_task(aspect) == task);
         let has_terms = set.labels.contains_key(&Task::Term) && row.aspects.is_some();
 
@@ -97,11 +96,7 @@ impl<'a> Builder<'a> {
                 return example;
             }
         } else {
-            // A long text keeps its opening and its end, where verdicts tend to stand.
-            let head = count.min(size / 2);
-            example.passage = self
-                .reader
-                .passage(text.ids(0..head).chain(text.ids(head.max((count + head).saturating_sub(size))..count)));
+            example.passage = self.ends(&text);
         }
         for task in [Task::Sentiment, Task::Sarcasm].into_iter().filter(|task| set.labels.contains_key(task)) {
             if let Some(answer) = self.answer(set, task, row.label.as_deref()) {
@@ -126,13 +121,31 @@ impl<'a> Builder<'a> {
         example
     }
 
+    /// A text as one passage, with nothing asked yet.
+    pub fn whole(&self, text: &str) -> Passage {
+        self.ends(&self.reader.tokenizer().encode(text))
+    }
+
+    /// A long text keeps its opening and its end, where verdicts tend to stand.
+    fn ends(&self, text: &Encoded) -> Passage {
+        let (count, size) = (text.tokens.len(), self.reader.spec().window);
+        let head = count.min(size / 2);
+        self.reader.passage(text.ids(0..head).chain(text.ids(head.max((count + head).saturating_sub(size))..count)))
+    }
+
     fn spliced(&self, set: &Set, row: &Row, rng: &mut Rng) -> Option<Row> {
         let connectives = self.recipe.connectives.get(row.lang.as_deref()?).filter(|_| set.recipe.splice > 0.0)?;
         let other = rng.choice(&set.train).filter(|other| other.lang == row.lang && rng.f32() < set.recipe.splice)?;
         Some(splice(row, rng.choice(connectives)?, other))
     }
 
-    fn answer(&self, set: &Set, task: Task, label: Option<&str>) -> Option<Answer> {
+    /// A label's share of the loss.
+    pub fn weight(&self, set: &Set, task: Task, label: &str) -> f32 {
+        [self.class_weights.get(&(task, label)), set.recipe.weights.get(label)].into_iter().flatten().product()
+    }
+
+    /// `None` for a label that the model does not have.
+    pub fn answer(&self, set: &Set, task: Task, label: Option<&str>) -> Option<Answer> {
         let (question, label) = (self.reader.spec().questions.get(&task)?, label?);
         let class = question.class(label)?;
         let neutral = question.classes.iter().position(|class| class.polarity == Some(0));
@@ -140,7 +153,7 @@ impl<'a> Builder<'a> {
             neutral != class
                 && set.labels.get(&task).is_some_and(|used| !used.contains_key(&question.classes[neutral].label))
         };
-        let weight = [self.class_weights.get(&(task, label)), set.recipe.weights.get(label)].into_iter().flatten().product();
+        let weight = self.weight(set, task, label);
         Some(Answer { task, class, weight, unused: neutral.filter(never_used), opinions: Vec::new() })
     }
 

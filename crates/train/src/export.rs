@@ -6,8 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use undertone::Model;
-use undertone::file::Writer;
-use undertone::spec::Spec;
+use undertone::file::{SPEC, Writer};
 use undertone_cpu::Cpu;
 use undertone_nets::Quantized;
 
@@ -15,14 +14,14 @@ use crate::atomic;
 use crate::checkpoint::Checkpoint;
 use crate::dev::DevLogits;
 use crate::metrics::Scores;
-use crate::variables::{Tensors, WORDS};
+use crate::variables::Tensors;
 
-/// Rounds each matrix: the encoder's linear layers and the word embeddings to `bits`, and the small rest finely.
+/// Rounds each matrix: an encoder's linear layers and the word embeddings to `bits`, and the small rest finely.
 pub fn round(tensors: &Tensors, (bits, word_bits): (usize, usize)) -> Result<Writer> {
     let matrix = |name: &str, values: &[f32], columns: usize| match name {
-        WORDS => Quantized::table(values, columns, word_bits),
-        _ if name.starts_with("embeddings.") => Quantized::table(values, columns, 8),
-        _ => Quantized::linear(values, columns, if name.starts_with("encoder.") { bits } else { 7 }),
+        _ if name.ends_with("word_embeddings.weight") => Quantized::table(values, columns, word_bits),
+        _ if name.contains("embeddings.") => Quantized::table(values, columns, 8),
+        _ => Quantized::linear(values, columns, if name.contains("encoder.") { bits } else { 7 }),
     };
     let rounded = tensors.par_iter().map(|(name, tensor)| {
         let values: Vec<f32> = tensor.flatten_all()?.to_vec1()?;
@@ -39,16 +38,25 @@ pub fn round(tensors: &Tensors, (bits, word_bits): (usize, usize)) -> Result<Wri
     Ok(writer)
 }
 
-/// Writes the checkpoint as a model file, at `bits` or else the run's own. Returns the file's dev scores.
-pub fn export(checkpoint: &Checkpoint, bits: Option<usize>, output: &Path) -> Result<Vec<(String, Scores)>> {
+/// A model file's bytes, and its dev scores.
+pub(crate) type Exported = (Vec<u8>, Vec<(String, Scores)>);
+
+/// The checkpoint as a model file, at `bits` or else the run's own.
+pub(crate) fn model_file(checkpoint: &Checkpoint, bits: Option<usize>) -> Result<Exported> {
     let state = &checkpoint.state;
     let bits = bits.unwrap_or(state.bits.0);
     ensure!(Quantized::LINEAR_BITS.contains(&bits), "--bits must be 4 to 7, not {bits}");
-    let writer = round(&checkpoint.chosen(), (bits, state.bits.1))?;
-    let mut spec: Spec = state.spec.clone();
-    let logits = DevLogits::new(&Model::open(&writer.finish(&spec)?, Cpu::default())?, &state.dev)?;
+    let (mut writer, mut spec) = (round(&checkpoint.chosen(), (bits, state.bits.1))?, state.spec.clone());
+    writer.describe(SPEC, &spec)?;
+    let logits = DevLogits::new(&Model::open(&writer.finish()?, Cpu::default())?, &state.dev)?;
     logits.calibrate(&mut spec);
-    let bytes = writer.finish(&spec)?;
+    writer.describe(SPEC, &spec)?;
+    Ok((writer.finish()?, logits.scores(&spec)))
+}
+
+/// Writes the checkpoint as a model file, at `bits` or else the run's own. Returns the file's dev scores.
+pub fn export(checkpoint: &Checkpoint, bits: Option<usize>, output: &Path) -> Result<Vec<(String, Scores)>> {
+    let (bytes, scores) = model_file(checkpoint, bits)?;
     atomic::write(output, |file| Ok(file.write_all(&bytes)?))?;
-    Ok(logits.scores(&spec))
+    Ok(scores)
 }

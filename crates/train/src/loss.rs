@@ -13,7 +13,7 @@ const OPINION_WEIGHT: f32 = 0.15;
 const UNUSED_WEIGHT: f32 = 0.2;
 
 /// Cross-entropy and its gradient.
-fn cross_entropy(logits: &[f32], class: usize) -> (f32, Vec<f32>) {
+pub(crate) fn cross_entropy(logits: &[f32], class: usize) -> (f32, Vec<f32>) {
     let mut gradient = softmax(logits, 1.0);
     let loss = -(gradient[class] + 1e-30).ln();
     gradient[class] -= 1.0;
@@ -29,6 +29,11 @@ pub(crate) fn class_loss(logits: &[f32], answer: &Answer) -> (f32, Vec<f32>) {
     let rest = cross_entropy(&without, answer.class);
     let mix = |full: f32, rest: f32| UNUSED_WEIGHT * full + (1.0 - UNUSED_WEIGHT) * rest;
     (mix(full.0, rest.0), full.1.into_iter().zip(rest.1).map(|(full, rest)| mix(full, rest)).collect())
+}
+
+/// The same loss after calibration.
+pub(crate) fn loss_at(temperature: f32, logits: &[f32], answer: &Answer) -> f32 {
+    class_loss(&logits.iter().map(|logit| logit / temperature).collect::<Vec<_>>(), answer).0
 }
 
 /// An example's loss. Its gradients are appended to `gradients`, head by head, in the order of the network's outputs.

@@ -62,11 +62,8 @@ impl AdamW {
         ensure!(length.is_finite(), "a gradient is not a number");
         let unbias = BETA.map(|beta| (1.0 - beta.powi(step as i32 + 1)).recip());
         let update = |name: &str, variable: &Tensor| {
-            let rate = if name.starts_with("encoder.") || name.starts_with("embeddings.") {
-                rates.encoder
-            } else {
-                rates.heads
-            };
+            let rate =
+                if name.contains("encoder.") || name.starts_with("embeddings.") { rates.encoder } else { rates.heads };
             let keep = if variable.rank() == 2 { 1.0 - rate * rates.decay } else { 1.0 };
             Update { clip: CLIP / length.max(CLIP), keep, rate: rate * unbias[0], correction: unbias[1].sqrt() }
         };
@@ -88,6 +85,17 @@ impl AdamW {
         }
         Ok(())
     }
+}
+
+/// Brings each weight within ±`limit`.
+pub(crate) fn clip(variable: &candle_core::Var, limit: f32) -> candle_core::Result<()> {
+    if !variable.device().is_cpu() {
+        return variable.set(&variable.as_detached_tensor().clamp(-limit, limit)?);
+    }
+    change(variable, |weights| {
+        weights.iter_mut().for_each(|weight| *weight = weight.clamp(-limit, limit));
+        Ok(())
+    })
 }
 
 fn squared_length(gradients: Vec<&Tensor>) -> candle_core::Result<f32> {

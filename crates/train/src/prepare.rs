@@ -7,18 +7,18 @@ use undertone::file::ModelFile;
 use undertone::spec::Task;
 use undertone_data::{Options, read_all};
 
-use crate::base::Base;
-use crate::dataset::Set;
 use crate::augment::unaccented;
+use crate::base::Base;
+use crate::dataset::{Data, Set};
 use crate::recipe::Recipe;
 use crate::variables::WORDS;
 use crate::{verbalizer, vocabulary};
 
-/// Opens the base, fits its vocabulary to the rows and gives it their questions. Also returns the bits of its word
-/// embeddings.
-pub(crate) fn prepare(recipe: &Recipe, sets: &[Set], options: &Options, built_in: &[u8]) -> Result<(Base, usize)> {
+/// Opens the base and fits its vocabulary to the rows. Also returns the bits of its word embeddings.
+pub(crate) fn open_base(recipe: &Recipe, data: &Data, options: &Options, built_in: &[u8]) -> Result<(Base, usize)> {
     let mut base = recipe.base.as_deref().map_or_else(|| Base::from_model_file(built_in), Base::open)?;
-    let rows = || sets.iter().flat_map(|set| &set.train);
+    let sets = &data.sets;
+    let rows = || sets.iter().flat_map(|set| &set.train).chain(&data.unlabelled);
     let mut word_bits = recipe.vocabulary.bits;
     if base.is_ours() {
         ensure!(
@@ -33,7 +33,7 @@ pub(crate) fn prepare(recipe: &Recipe, sets: &[Set], options: &Options, built_in
         let mut texts = prompt_texts(recipe, sets);
         let options = Options { encoding: options.encoding.clone(), ..Options::default() };
         let more = recipe.vocabulary.from.iter().map(|file| read_all(file, &options)).collect::<Result<Vec<_>, _>>()?;
-        for row in more.iter().chain(sets.iter().map(|set| &set.train)).flatten() {
+        for row in more.iter().chain(sets.iter().map(|set| &set.train)).chain([&data.unlabelled]).flatten() {
             texts.extend(row.context.iter().chain([&row.text]).cloned());
             texts.extend((row.lang.as_deref() == Some("vi") && recipe.unaccented > 0.0).then(|| unaccented(&row.text)));
         }
@@ -45,9 +45,13 @@ pub(crate) fn prepare(recipe: &Recipe, sets: &[Set], options: &Options, built_in
     }
     base.spec.window =
         recipe.window.min(base.spec.encoder.max_position_embeddings.saturating_sub(undertone::spec::Spec::PROMPT_ROOM));
-    base.spec.spans = sets.iter().any(|set| set.labels.contains_key(&Task::Term) && set.recipe.unmarked > 0.0);
-    verbalizer::install(&mut base, sets, recipe)?;
     Ok((base, word_bits))
+}
+
+/// Gives the base the heads and questions that the sets teach.
+pub(crate) fn add_questions(base: &mut Base, recipe: &Recipe, sets: &[Set]) -> Result<()> {
+    base.spec.spans = sets.iter().any(|set| set.labels.contains_key(&Task::Term) && set.recipe.unmarked > 0.0);
+    verbalizer::install(base, sets, recipe)
 }
 
 /// Everything that prompts and verbalizers may hold.

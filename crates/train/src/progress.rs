@@ -45,10 +45,14 @@ impl Progress {
         self.bar.set_message(message);
     }
 
+    pub fn note(&self, note: &str) {
+        self.bar.suspend(|| eprintln!("{note}"));
+    }
+
     pub fn epoch(&self, epoch: usize, loss: f32, scores: &[(String, Scores)]) {
         let separator = if scores.len() > 1 { "\n  " } else { "; " };
         let scores: String =
             scores.iter().map(|(name, scores)| format!("{separator}{name}: {:.1}%", 100.0 * scores.accuracy)).collect();
-        self.bar.suspend(|| eprintln!("Epoch {epoch}: dev loss {loss:.3}{scores}"));
+        self.note(&format!("Epoch {epoch}: dev loss {loss:.3}{scores}"));
     }
 }

@@ -1,5 +1,6 @@
 //! The training loop, with early stopping and checkpoints.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -10,20 +11,30 @@ use undertone_data::Options;
 use crate::backend::Candle;
 use crate::base::Base;
 use crate::checkpoint::{Checkpoint, State};
-use crate::dataset::{self, Set};
+use crate::dataset::{self, Data, Set};
 use crate::dev::{DevLogits, DevSet};
 use crate::examples::{Builder, Example};
+use crate::heads::{self, Kind};
 use crate::learner::Learner;
 use crate::metrics::Scores;
 use crate::progress::Progress;
 use crate::recipe::Recipe;
-use crate::schedule::{self, Schedule};
+use crate::schedule::{self, PATIENCE, Schedule};
 use crate::variables::Tensors;
 use crate::{atomic, export, prepare};
 
-/// Early stopping ends the run after this many epochs without a better dev loss.
-const PATIENCE: usize = 2;
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(120);
+
+/// The files that the program carries.
+#[derive(Clone, Copy)]
+pub struct BuiltIn<'a> {
+    /// The model to start from when the recipe names no base.
+    pub core: &'a [u8],
+    /// Its add-on for pictures.
+    pub picture: &'a [u8],
+    /// Its add-on for sarcasm.
+    pub sarcasm: &'a [u8],
+}
 
 /// One training run.
 pub struct Run<'a> {
@@ -33,8 +44,8 @@ pub struct Run<'a> {
     pub options: Options,
     /// A folder of sets, whose dev and test texts are kept out of training.
     pub data: Option<&'a Path>,
-    /// The model file to start from when the recipe names no base.
-    pub built_in: &'a [u8],
+    /// The shipped model.
+    pub built_in: BuiltIn<'a>,
     /// Where the training happens.
     pub backend: Candle,
     /// The model file to write. The checkpoint goes beside it.
@@ -49,6 +60,8 @@ pub struct Outcome {
     pub exported: Vec<(String, Scores)>,
     /// Of the float weights that it was rounded from.
     pub float: Vec<(String, Scores)>,
+    /// Whether a checkpoint holds those.
+    pub has_checkpoint: bool,
 }
 
 impl Run<'_> {
@@ -59,14 +72,25 @@ impl Run<'_> {
 
     /// Trains, and writes the model file.
     pub fn train(&self) -> Result<Outcome> {
-        let recipe = &self.recipe;
-        recipe.check()?;
+        self.recipe.check()?;
         atomic::check(self.output)?;
-        let sets = dataset::load(recipe, &self.options, self.data)?;
-        let (base, word_bits) = prepare::prepare(recipe, &sets, &self.options, self.built_in)?;
+        let data = dataset::load(&self.recipe, &self.options, self.data)?;
+        let (bytes, outcome) = match Kind::of(&self.recipe, &data)? {
+            Some(kind) => heads::train(self, kind, &data)?,
+            None => self.fine_tune(&data)?,
+        };
+        atomic::write(self.output, |file| Ok(file.write_all(&bytes)?))?;
+        Ok(outcome)
+    }
+
+    /// Trains all of the base on the rows' text. Returns the model file.
+    pub(crate) fn fine_tune(&self, data: &Data) -> Result<(Vec<u8>, Outcome)> {
+        let (recipe, sets) = (&self.recipe, &data.sets[..]);
+        let (mut base, word_bits) = prepare::open_base(recipe, data, &self.options, self.built_in.core)?;
+        prepare::add_questions(&mut base, recipe, sets)?;
         let reader = Reader::new(base.spec.clone())?;
-        let builder = Builder::new(&reader, recipe, &sets);
-        let mut checkpoint = self.start(base, word_bits, &sets, &builder)?;
+        let builder = Builder::new(&reader, recipe, sets);
+        let mut checkpoint = self.start(base, word_bits, sets, &builder)?;
         let count = |rows: fn(&Set) -> usize| sets.iter().map(rows).sum::<usize>();
         eprintln!(
             "{} training rows, {} dev rows, {} pieces",
@@ -78,7 +102,7 @@ impl Run<'_> {
         let mut float = None;
         if !checkpoint.state.finished {
             // On one of the pool's threads, so that each parallel step starts without a hand-over.
-            float = rayon::scope(|_| self.fit(&mut checkpoint, &sets, &builder))?;
+            float = rayon::scope(|_| self.fit(&mut checkpoint, sets, &builder))?;
         }
         let float = match float {
             Some(scores) => scores,
@@ -87,7 +111,8 @@ impl Run<'_> {
                 score(&learner, &checkpoint.state)?.1
             }
         };
-        Ok(Outcome { exported: export::export(&checkpoint, None, self.output)?, float })
+        let (bytes, exported) = export::model_file(&checkpoint, None)?;
+        Ok((bytes, Outcome { exported, float, has_checkpoint: true }))
     }
 
     /// The checkpoint to go on from: the saved one, or a new one at step 0.
@@ -163,12 +188,8 @@ impl Run<'_> {
             if recipe.epochs.is_some() {
                 chosen = Some(scores);
             } else if checkpoint.state.best.is_none_or(|(_, best)| loss < best) {
-                let copies = learner
-                    .variables
-                    .trained()
-                    .map(|(name, variable)| Ok((name.into(), variable.as_detached_tensor().copy()?)));
                 (checkpoint.state.best, checkpoint.best, chosen) =
-                    (Some((epoch, loss)), copies.collect::<Result<_>>()?, Some(scores));
+                    (Some((epoch, loss)), learner.variables.snapshot()?, Some(scores));
             }
             let stale = checkpoint.state.best.is_some_and(|(best, _)| epoch >= best + PATIENCE);
             checkpoint.state.finished = stale || epoch + 1 == schedule.epochs;

@@ -7,6 +7,9 @@ use crate::dataset::Set;
 use crate::optimizer::Rates;
 use crate::recipe::Recipe;
 
+/// Early stopping ends a run after this many epochs without a better dev loss.
+pub(crate) const PATIENCE: usize = 2;
+
 /// A generator for one purpose within a run.
 pub(crate) fn rng(seed: u64, purpose: [usize; 3]) -> Rng {
     Rng::with_seed(purpose.iter().fold(seed, |seed, &part| Rng::with_seed(seed).u64(..) ^ part as u64))
@@ -51,9 +54,14 @@ impl<'a> Schedule<'a> {
         rows
     }
 
-    pub fn rates(&self, step: usize) -> Rates {
+    /// The share of the peak rate at a step.
+    pub fn factor(&self, step: usize) -> f32 {
         let (done, warmup) = ((step as f32 + 0.5) / self.steps() as f32, self.recipe.warmup);
-        let factor = (done / warmup).min((1.0 - done) / (1.0 - warmup));
+        (done / warmup).min((1.0 - done) / (1.0 - warmup))
+    }
+
+    pub fn rates(&self, step: usize) -> Rates {
+        let factor = self.factor(step);
         Rates {
             encoder: self.recipe.learning_rate * factor,
             heads: self.recipe.head_learning_rate * factor,

@@ -15,10 +15,10 @@ const CONFIDENT: f32 = 0.8;
 pub(crate) fn carry_labels(teacher: &Path, rows: &mut Vec<Row>) -> Result<()> {
     let bytes = std::fs::read(teacher).with_context(|| format!("could not read the teacher {}", teacher.display()))?;
     let model = Model::open(&bytes, Cpu::default())?;
-    let post = |row: &Row| Post { text: row.context.first().cloned().unwrap_or_default(), ..Post::default() };
-    let posts: Vec<_> = rows.iter().map(post).collect();
-    let judge = |posts: &[Post]| pollster::block_on(model.sentiment(posts, Options::default()));
-    let results = in_parallel(&rows.iter().collect::<Vec<_>>(), &posts, judge)?;
+    let post =
+        |index: usize| Ok(Post { text: rows[index].context.first().cloned().unwrap_or_default(), ..Post::default() });
+    let judge = async |posts: &[Post]| model.sentiment(posts, Options::default()).await;
+    let results = in_parallel(&rows.iter().collect::<Vec<_>>(), post, judge)?;
     for (row, result) in rows.iter_mut().zip(results) {
         let confident = result.verdict.probabilities.iter().flatten().any(|(_, chance)| *chance >= CONFIDENT);
         row.label = confident.then_some(result.verdict.label);

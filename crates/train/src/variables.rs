@@ -56,6 +56,11 @@ impl Variables {
         self.variables.iter().map(|(name, variable)| (name.clone(), variable.as_detached_tensor())).collect()
     }
 
+    /// Copies of the trained weights, which later steps leave alone.
+    pub fn snapshot(&self) -> candle_core::Result<Tensors> {
+        self.trained().map(|(name, variable)| Ok((name.into(), variable.as_detached_tensor().copy()?))).collect()
+    }
+
     /// `fresh` is the value to start at, or `None` for BERT's small random numbers.
     fn take(&mut self, name: String, shape: &[usize], fresh: Option<f32>) -> Result<Tensor> {
         if !self.variables.contains_key(&name) {

@@ -53,7 +53,6 @@ pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe) -> Result<
     for task in tasks {
         let asked = recipe.questions.get(&task);
         let mut classes = classes(task, sets, recipe)?;
-        check_dev_labels(task, sets, &classes)?;
         let mut words: Vec<Vec<Word>> = Vec::new();
         for class in &classes {
             words.push(sources.starting_words(task, class, asked.map(|asked| &asked.words[&class.label][..])));
@@ -76,7 +75,7 @@ pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe) -> Result<
 }
 
 /// The recipe's labels, or else those of the data; polarities in their natural order.
-fn classes(task: Task, sets: &[Set], recipe: &Recipe) -> Result<Vec<Class>> {
+pub(crate) fn classes(task: Task, sets: &[Set], recipe: &Recipe) -> Result<Vec<Class>> {
     let teaching = || sets.iter().filter(|set| set.labels.contains_key(&task));
     let mut names: BTreeSet<&str> = teaching().flat_map(|set| set.labels[&task].keys()).map(String::as_str).collect();
     names.extend((task == Task::Topic).then_some(ABSENT));
@@ -114,6 +113,7 @@ fn classes(task: Task, sets: &[Set], recipe: &Recipe) -> Result<Vec<Class>> {
         |name: &str| Class { label: name.into(), words: Vec::new(), polarity: polarity(name).filter(|_| all_polar) };
     let mut classes: Vec<_> = names.into_iter().map(class).collect();
     classes.sort_by_key(|class| (class.label == ABSENT, class.polarity));
+    check_dev_labels(task, sets, &classes)?;
     Ok(classes)
 }
 

@@ -5,11 +5,12 @@ use std::ops::Range;
 use undertone_nets::{Backend, Passage, PassageLogits};
 
 use crate::post::Offsets;
+use crate::sight::Look;
 use crate::spec::{Task, softmax};
 use crate::text::Encoded;
 use crate::{
-    ABSENT, Aspect, AspectQuery, Aspects, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Model, Options, Post, Result,
-    UNKNOWN, Verdict,
+    ABSENT, Aspect, AspectQuery, Aspects, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Model, Options, Picture, Post,
+    Result, UNKNOWN, Verdict,
 };
 
 /// A name that stands in the text many times is judged at its first mentions.
@@ -37,6 +38,7 @@ struct Job<'a> {
     /// None if the text cannot be read.
     windows: Vec<Range<usize>>,
     find: bool,
+    picture: Option<&'a Picture>,
     subjects: Vec<Subject<'a>>,
 }
 
@@ -49,13 +51,23 @@ impl<B: Backend> Model<B> {
 
         let mut passages = Vec::new();
         let places: Vec<_> = jobs.iter_mut().flatten().map(|job| self.ask_all(job, &mut passages)).collect();
-        let logits = self.run(&passages).await?;
+        let mut logits = self.run(&passages).await?;
+        let looks = jobs.iter().flatten().zip(&places).filter_map(|(job, places)| {
+            let readings =
+                job.subjects.iter().filter(|subject| self.sees(job, subject)).flat_map(|subject| &subject.readings);
+            let prompts: Vec<_> = readings.map(|&(window, prompt)| (places[window], prompt)).collect();
+            Some(Look { picture: job.picture.filter(|_| !prompts.is_empty())?, prompts })
+        });
+        let mut regions = self.look(Task::Term, &looks.collect::<Vec<_>>(), &mut logits).await?.into_iter().flatten();
         let mut places = places.into_iter();
         let answer = |job: Result<Job>| {
             let (job, places) = (job?, places.next().unwrap_or_default());
-            let aspects =
-                job.subjects.iter().map(|subject| self.aspect(&job, subject, |window| &logits[places[window]]));
-            Ok(Aspects { aspects: aspects.collect() })
+            let aspect = |subject: &Subject| {
+                let readings = if self.sees(&job, subject) { subject.readings.len() } else { 0 };
+                let regions = regions.by_ref().take(readings).reduce(|first, _| first);
+                Aspect { regions, ..self.aspect(&job, subject, |window| &logits[places[window]]) }
+            };
+            Ok(Aspects { aspects: job.subjects.iter().map(aspect).collect() })
         };
         Ok(jobs.into_iter().map(answer).collect())
     }
@@ -93,7 +105,14 @@ impl<B: Backend> Model<B> {
         };
         let subjects = queries.iter().map(subject).collect::<Result<_>>()?;
         let windows = if tokenizer.can_read(&text) { self.reader.windows(&text) } else { Vec::new() };
-        Ok(Job { text, offsets, windows, find: post.aspects.is_none(), subjects })
+        Ok(Job {
+            text,
+            offsets,
+            windows,
+            find: post.aspects.is_none(),
+            picture: self.picture_of(post, Task::Term)?,
+            subjects,
+        })
     }
 
     async fn find_terms(&self, jobs: Vec<&mut Job<'_>>) -> Result<()> {
@@ -121,6 +140,11 @@ impl<B: Backend> Model<B> {
         if self.has(Task::Term) && !subject.mentions.is_empty() { Task::Term } else { Task::Topic }
     }
 
+    /// Whether the picture has a say. It has none on a topic that the text only implies.
+    fn sees(&self, job: &Job, subject: &Subject) -> bool {
+        job.picture.is_some() && self.task_for(subject) == Task::Term
+    }
+
     /// Adds a passage for each window that is asked something. Returns each window's place among `passages`.
     fn ask_all(&self, job: &mut Job, passages: &mut Vec<Passage>) -> Vec<usize> {
         let mut own: Vec<_> =
@@ -136,6 +160,7 @@ impl<B: Backend> Model<B> {
                     let opinions = self.spec().spans && subject.readings.is_empty();
                     subject.readings.push((index, own[index].prompts.len()));
                     self.reader.ask_term(&mut own[index], term, opinions);
+                    own[index].prompts.last_mut().into_iter().for_each(|prompt| prompt.states = job.picture.is_some());
                 }
             } else if self.has(Task::Topic) && subject.name.as_ref().is_some_and(|name| !name.tokens.is_empty()) {
                 for (index, passage) in own.iter_mut().enumerate() {
@@ -181,6 +206,7 @@ impl<B: Backend> Model<B> {
             end,
             verdict,
             opinions,
+            regions: None,
         }
     }
 }

@@ -20,6 +20,12 @@ pub enum Code {
     TextTooLong,
     /// A post names more than [`MAX_ASPECTS`](crate::MAX_ASPECTS).
     TooManyAspects,
+    /// A post's context or one of its histories is past [`MAX_TEXT_CHARS`](crate::MAX_TEXT_CHARS).
+    HistoryTooLong,
+    /// The bytes are no picture that can be decoded.
+    InvalidImage,
+    /// A picture is past [`MAX_PIXELS`](crate::MAX_PIXELS).
+    ImageTooLarge,
     /// The device could not be opened.
     BackendUnavailable,
     /// The device failed.

@@ -1,9 +1,11 @@
 //! The model file: safetensors with a format version and a checksum. `docs/model-format.md` describes it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use undertone_nets::{Quantized, Upload, Weights};
 
 use crate::spec::Spec;
@@ -18,35 +20,56 @@ pub const MAX_BYTES: u64 = 512 << 20;
 const OPENING: &[u8] = br#"{"__metadata__":{"undertone":"format "#;
 const SEPARATOR: &str = ", crc32 ";
 
+/// The names of the descriptions that a file may hold: of a core, of each network over one, and, in an add-on, of the
+/// core that it needs.
+pub const SPEC: &str = "spec";
+/// See [`SPEC`].
+pub const PICTURE_SPEC: &str = "picture.spec";
+/// See [`SPEC`].
+pub const SARCASM_SPEC: &str = "sarcasm.spec";
+/// See [`SPEC`].
+pub const EXTENDS: &str = "extends";
+
 /// Collects tensors and writes a model file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Writer {
-    tensors: Vec<(String, Dtype, Vec<usize>, Vec<u8>)>,
+    tensors: BTreeMap<String, (Dtype, Vec<usize>, Vec<u8>)>,
 }
 
 impl Writer {
     /// Adds a vector of floats.
     pub fn floats(&mut self, name: &str, values: &[f32]) {
         let bytes = values.iter().flat_map(|value| value.to_le_bytes()).collect();
-        self.tensors.push((name.into(), Dtype::F32, vec![values.len()], bytes));
+        self.tensors.insert(name.into(), (Dtype::F32, vec![values.len()], bytes));
     }
 
     /// Adds a rounded matrix as `name.codes` and `name.scales`.
     pub fn matrix(&mut self, name: &str, matrix: &Quantized) {
         let shape = vec![matrix.rows(), matrix.columns() / 8, matrix.bits()];
-        self.tensors.push((format!("{name}.codes"), Dtype::U8, shape, matrix.codes().to_vec()));
+        self.tensors.insert(format!("{name}.codes"), (Dtype::U8, shape, matrix.codes().to_vec()));
         self.floats(&format!("{name}.scales"), matrix.scales());
     }
 
+    /// Adds a description as JSON.
+    pub fn describe(&mut self, name: &str, description: &impl Serialize) -> Result<()> {
+        let json = serde_json::to_vec(description).map_err(Error::damaged)?;
+        self.tensors.insert(name.into(), (Dtype::U8, vec![json.len()], json));
+        Ok(())
+    }
+
+    /// Adds the tensors of another file whose names are `wanted`, as they are.
+    pub fn copy(&mut self, file: &ModelFile, wanted: impl Fn(&str) -> bool) {
+        for (name, tensor) in file.tensors.iter().filter(|(name, _)| wanted(name)) {
+            self.tensors.insert(name.into(), (tensor.dtype(), tensor.shape().into(), tensor.data().into()));
+        }
+    }
+
     /// The file's bytes. The same input gives the same bytes.
-    pub fn finish(&self, spec: &Spec) -> Result<Vec<u8>> {
-        let spec = serde_json::to_vec(spec).map_err(Error::damaged)?;
-        let spec = ("spec".into(), Dtype::U8, vec![spec.len()], spec);
+    pub fn finish(&self) -> Result<Vec<u8>> {
         let views = self
             .tensors
             .iter()
-            .chain([&spec])
-            .map(|(name, dtype, shape, bytes)| Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?)));
+            .map(|(name, (dtype, shape, bytes))| Ok((name, TensorView::new(*dtype, shape.clone(), bytes)?)));
         let views =
             views.collect::<std::result::Result<Vec<_>, safetensors::SafeTensorError>>().map_err(Error::damaged)?;
         let metadata = HashMap::from([("undertone".into(), format!("format {FORMAT}{SEPARATOR}00000000"))]);
@@ -101,6 +124,7 @@ fn checksum(bytes: &[u8], at: usize) -> String {
 /// A model file whose checksum holds.
 pub struct ModelFile<'a> {
     tensors: SafeTensors<'a>,
+    id: String,
 }
 
 type WeightResult<T> = undertone_nets::Result<T>;
@@ -110,18 +134,36 @@ impl<'a> ModelFile<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         check_size(bytes.len() as u64)?;
         let at = checksum_position(bytes)?;
-        if checksum(bytes, at).as_bytes() != &bytes[at..at + 8] {
+        let id = checksum(bytes, at);
+        if id.as_bytes() != &bytes[at..at + 8] {
             return Err(Error::damaged(format!(
                 "its checksum does not match its {} bytes; it was cut short or changed",
                 bytes.len()
             )));
         }
-        Ok(Self { tensors: SafeTensors::deserialize(bytes).map_err(Error::damaged)? })
+        Ok(Self { tensors: SafeTensors::deserialize(bytes).map_err(Error::damaged)?, id })
     }
 
-    /// The model's description.
+    /// The file's checksum, by which an add-on names its core.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// The description of this name, if the file has one.
+    pub fn description<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let json = self.tensor(name, Dtype::U8).ok();
+        json.map(|json| serde_json::from_slice(json.data()).map_err(Error::damaged)).transpose()
+    }
+
+    /// The core's description.
     pub fn spec(&self) -> Result<Spec> {
-        serde_json::from_slice(self.tensor("spec", Dtype::U8)?.data()).map_err(Error::damaged)
+        match (self.description(SPEC)?, self.description::<String>(EXTENDS)?) {
+            (Some(spec), _) => Ok(spec),
+            (None, Some(_)) => {
+                Err(Error::new(Code::UnsupportedModel, "this is an add-on, which only works with its core model"))
+            }
+            (None, None) => Err(Error::damaged("it has no description")),
+        }
     }
 
     /// The names of the matrices and of the vectors.
@@ -164,8 +206,10 @@ impl<'a> ModelFile<'a> {
 }
 
 /// Hands a file's weights to a backend, checking each shape.
-pub(crate) struct Uploader<'a, B> {
+pub struct Uploader<'a, B> {
+    /// Where the weights are.
     pub file: &'a ModelFile<'a>,
+    /// Where they go.
     pub backend: &'a B,
 }
 

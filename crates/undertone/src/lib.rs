@@ -1,4 +1,4 @@
-//! Sentiment and aspects of English, Chinese and Vietnamese text, on any [`Backend`](undertone_nets::Backend).
+//! Sentiment, aspects and sarcasm of English, Chinese and Vietnamese text, on any [`Backend`](undertone_nets::Backend).
 //!
 //! This crate does no I/O: [`Model::open`] takes the bytes of a model file.
 
@@ -7,15 +7,22 @@ mod error;
 mod explain;
 pub mod file;
 mod model;
+pub mod paragraphs;
+mod passes;
+mod picture;
 mod post;
 mod reader;
 mod results;
+pub mod sarcasm;
 mod sentiment;
+pub mod sight;
 pub mod spec;
 pub mod text;
+pub mod transfer;
 
 pub use error::{Code, Error, Result};
 pub use model::{Info, Model};
+pub use picture::{MAX_PIXELS, Picture};
 pub use post::{AspectQuery, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};
 pub use reader::Reader;
-pub use results::{ABSENT, Aspect, Aspects, Sentence, Sentiment, Span, UNKNOWN, Verdict, Word};
+pub use results::{ABSENT, Aspect, Aspects, Region, Sarcasm, Sentence, Sentiment, Span, UNKNOWN, Verdict, Word};

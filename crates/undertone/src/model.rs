@@ -1,10 +1,17 @@
 //! A loaded model: runs passages in batches and turns logits into calibrated probabilities.
 
-use serde::Serialize;
-use undertone_nets::{Backend, Core, Passage, PassageLogits, Upload, Weights};
+use std::sync::OnceLock;
 
-use crate::file::{ModelFile, Uploader};
+use serde::Serialize;
+use undertone_nets::transfer::{Review, Transfer};
+use undertone_nets::{Backend, Batch, Bert, Core, Passage, PassageLogits, Upload, Weights};
+
+use crate::file::{EXTENDS, ModelFile, PICTURE_SPEC, SARCASM_SPEC, Uploader};
+use crate::passes::passes;
+use crate::sarcasm::Detector;
+use crate::sight::Sight;
 use crate::spec::{Question, Spec, Task, softmax};
+use crate::transfer::TransferSpec;
 use crate::{ABSENT, Code, Error, Reader, Result, Verdict};
 
 /// A passage with more prompts than fit this many rows is read again for the rest, which bounds a pass's memory.
@@ -19,22 +26,55 @@ pub struct Info {
     pub tasks: Vec<&'static str>,
     /// The languages of its training data.
     pub languages: Vec<String>,
+    /// Whether it reads pictures.
+    pub pictures: bool,
+    /// Its file's checksum, by which add-ons name it.
+    pub id: String,
+}
+
+/// What answers prompts.
+enum Network<B: Backend> {
+    Prompted(Core<B>),
+    CrossLingual(Bert<B>, Transfer<B>),
 }
 
 /// A model on a backend.
 pub struct Model<B: Backend> {
     pub(crate) reader: Reader,
-    core: Core<B>,
+    network: Network<B>,
+    pub(crate) sight: OnceLock<Sight<B>>,
+    pub(crate) detector: OnceLock<Detector<B>>,
+    id: String,
     backend: B,
 }
 
-impl<B: Upload> Model<B> {
+impl<B: Upload + Clone> Model<B> {
     /// Opens a model file. The bytes are not needed afterwards.
     pub fn open(bytes: &[u8], backend: B) -> Result<Self> {
         let file = ModelFile::open(bytes)?;
-        let reader = Reader::new(file.spec()?)?;
-        let core = Core::load(&mut Uploader { file: &file, backend: &backend }, reader.spec().core())?;
-        Ok(Self { reader, core, backend })
+        let model = Self::new(file.spec()?, &mut Uploader { file: &file, backend: &backend.clone() }, backend)?;
+        model.load_networks(&file)?;
+        Ok(Self { id: file.id().into(), ..model })
+    }
+
+    /// Takes the networks of an add-on that was trained on this core.
+    pub fn attach(&self, bytes: &[u8]) -> Result<()> {
+        let file = ModelFile::open(bytes)?;
+        if file.description(EXTENDS)?.as_ref() != Some(&self.id) {
+            return Err(Error::new(Code::UnsupportedModel, "the file is no add-on of this model"));
+        }
+        self.load_networks(&file)
+    }
+
+    fn load_networks(&self, file: &ModelFile) -> Result<()> {
+        let weights = &mut Uploader { file, backend: &self.backend };
+        if let Some(spec) = file.description(PICTURE_SPEC)?.filter(|_| self.spec().transfer.is_none()) {
+            _ = self.sight.set(Sight::load(spec, self.spec(), weights)?);
+        }
+        if let Some(spec) = file.description(SARCASM_SPEC)? {
+            _ = self.detector.set(Detector::load(&spec, self.spec(), file, weights)?);
+        }
+        Ok(())
     }
 }
 
@@ -42,7 +82,20 @@ impl<B: Backend> Model<B> {
     /// A model with weights from elsewhere, such as the trainer's floats.
     pub fn new(spec: Spec, weights: &mut impl Weights<B>, backend: B) -> Result<Self> {
         let reader = Reader::new(spec)?;
-        Ok(Self { core: Core::load(weights, reader.spec().core())?, reader, backend })
+        let (spec, core) = (reader.spec(), reader.spec().core());
+        let network = match &spec.transfer {
+            None => Network::Prompted(Core::load(weights, core)?),
+            Some(transfer) => Network::CrossLingual(
+                Bert::load(weights, core.encoder)?,
+                Transfer::load(weights, transfer.network, core.encoder.hidden_size, core.label_words)?,
+            ),
+        };
+        Ok(Self { reader, network, sight: OnceLock::new(), detector: OnceLock::new(), id: String::new(), backend })
+    }
+
+    /// How the model reads text.
+    pub fn reader(&self) -> &Reader {
+        &self.reader
     }
 
     /// The backend that the model runs on.
@@ -58,25 +111,28 @@ impl<B: Backend> Model<B> {
     /// What the model can do.
     pub fn info(&self) -> Info {
         let questions = &self.spec().questions;
-        let verbs =
-            [("sentiment", self.has(Task::Sentiment)), ("aspects", self.has(Task::Term) || self.has(Task::Topic))];
+        let verbs = [
+            ("sentiment", self.has(Task::Sentiment)),
+            ("aspects", self.has(Task::Term) || self.has(Task::Topic)),
+            ("sarcasm", self.detector.get().is_some()),
+        ];
         Info {
             labels: questions.values().take(1).flat_map(Question::labels).filter(|label| label != ABSENT).collect(),
             tasks: verbs.into_iter().filter_map(|(verb, present)| present.then_some(verb)).collect(),
             languages: self.spec().languages.clone(),
+            pictures: self.sight.get().is_some(),
+            id: self.id.clone(),
         }
     }
 
     /// Fails unless the model answers the verb.
     pub fn require(&self, verb: &str) -> Result<()> {
-        let tasks = self.info().tasks;
-        if tasks.contains(&verb) {
-            return Ok(());
-        }
-        Err(Error::new(
-            Code::UnsupportedTask,
-            format!("this model was not trained for {verb}; it answers {}", tasks.join(" and ")),
-        ))
+        if self.info().tasks.contains(&verb) { Ok(()) } else { Err(self.unsupported(verb)) }
+    }
+
+    pub(crate) fn unsupported(&self, verb: &str) -> Error {
+        let tasks = self.info().tasks.join(" and ");
+        Error::new(Code::UnsupportedTask, format!("this model was not trained for {verb}; it answers {tasks}"))
     }
 
     pub(crate) fn has(&self, task: Task) -> bool {
@@ -90,20 +146,58 @@ impl<B: Backend> Model<B> {
             .enumerate()
             .flat_map(|(owner, passage)| passage.parts(MAX_PASSAGE_ROWS).map(move |part| (owner, part)))
             .unzip();
-        let (mut logits, mut done) = (vec![PassageLogits::default(); passages.len()], 0);
-        while done < parts.len() {
-            let mut rows = 0;
-            let fitting = parts[done..].iter().take_while(|part| {
-                rows += part.rows();
-                rows <= self.backend.batch_rows()
-            });
-            let pass = &parts[done..done + fitting.count().max(1)];
-            for part in self.core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass) {
-                logits[owners[done]].extend(part);
-                done += 1;
-            }
+        let (mut logits, mut owners) = (vec![PassageLogits::default(); passages.len()], owners.into_iter());
+        for pass in passes(&parts, self.backend.batch_rows(), Passage::rows) {
+            let outputs = match (&self.network, &self.spec().transfer) {
+                (Network::CrossLingual(_, network), Some(spec)) => self.classify(network, spec, pass).await?,
+                (Network::Prompted(core), _) => {
+                    core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass)
+                }
+                (Network::CrossLingual(..), None) => unreachable!("the network follows the description"),
+            };
+            outputs.into_iter().zip(&mut owners).for_each(|(part, owner)| logits[owner].extend(part));
         }
         Ok(logits)
+    }
+
+    /// A cross-lingual network's class logits, as the answer to each passage's one prompt.
+    async fn classify(
+        &self,
+        network: &Transfer<B>,
+        spec: &TransferSpec,
+        pass: &[Passage],
+    ) -> Result<Vec<PassageLogits>> {
+        let texts: Vec<_> =
+            pass.iter().map(|passage| Passage { pieces: passage.pieces.clone(), ..Passage::default() }).collect();
+        let states = self.states(&texts, self.spec().encoder.num_hidden_layers).await?;
+        let read = |Passage { pieces, .. }: &Passage| {
+            (spec.topic(pieces), spec.fit(spec.matches(pieces, &self.spec().vocabulary), pieces.len()))
+        };
+        let extras: Vec<_> = pass.iter().map(read).collect();
+        let reviews: Vec<_> =
+            states.iter().zip(&extras).map(|(states, (topic, appended))| Review { states, topic, appended }).collect();
+        let [logits, _] = network.forward(&self.backend, &reviews)?;
+        let logits = self.backend.read(&[&logits]).await?.concat();
+        let answer = |logits: &[f32]| PassageLogits { words: vec![logits.into()], ..PassageLogits::default() };
+        Ok(logits.chunks(self.spec().core().label_words).map(answer).collect())
+    }
+
+    /// The states of each passage's rows after the encoder's first `layers` layers.
+    pub async fn states(&self, passages: &[Passage], layers: usize) -> Result<Vec<Vec<f32>>> {
+        let encoder = match &self.network {
+            Network::Prompted(core) => core.encoder(),
+            Network::CrossLingual(encoder, _) => encoder,
+        };
+        let (mut states, width) = (Vec::new(), self.spec().encoder.hidden_size);
+        for pass in passes(passages, self.backend.batch_rows(), Passage::rows) {
+            let rows = encoder.states(&self.backend, &Batch::new(pass).tokens, layers)?;
+            let read = self.backend.read(&[&rows]).await?;
+            let mut values = &read[0][..];
+            states.extend(
+                pass.iter().map(|passage| values.split_off(..passage.rows() * width).unwrap_or_default().to_vec()),
+            );
+        }
+        Ok(states)
     }
 
     /// Calibrated class probabilities from one prompt's label-word logits.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::{Code, Error, Result, Span};
+use crate::{Code, Error, Picture, Result, Span};
 
 /// The most characters in a text.
 pub const MAX_TEXT_CHARS: usize = 1_000_000;
@@ -15,11 +15,24 @@ pub const MAX_NAME_CHARS: usize = 200;
 
 /// A text, and what to judge in it.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Post {
     /// The text.
     pub text: String,
     /// The aspects to judge. With `None`, the model finds them.
     pub aspects: Option<Vec<AspectQuery>>,
+    /// Its picture.
+    #[serde(skip)]
+    pub image: Option<Picture>,
+    /// For sarcasm: the earlier turns or the headline, oldest first.
+    #[serde(default)]
+    pub context: Vec<String>,
+    /// For sarcasm: other comments by its author.
+    #[serde(default)]
+    pub author_history: Vec<String>,
+    /// For sarcasm: other comments from its forum.
+    #[serde(default)]
+    pub forum_history: Vec<String>,
 }
 
 /// An aspect to judge.

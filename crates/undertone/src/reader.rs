@@ -93,6 +93,6 @@ impl Reader {
         let Template { before, after } = &self.templates[&task];
         let pieces = [before, &subject[..subject.len().min(MAX_SUBJECT)], after].concat();
         let mask = pieces.iter().position(|&id| id == self.spec.vocabulary.markers.mask).unwrap_or(0);
-        Prompt { pieces, mask, position, opinions_of: None }
+        Prompt { pieces, mask, position, ..Prompt::default() }
     }
 }

@@ -79,6 +79,31 @@ pub struct Word {
     pub weight: f32,
 }
 
+/// A part of a picture, in its own pixels.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Region {
+    /// The left edge.
+    pub x: u32,
+    /// The top edge.
+    pub y: u32,
+    /// Its width.
+    pub width: u32,
+    /// Its height.
+    pub height: u32,
+    /// Its share of the attention that the question paid to all regions.
+    pub weight: f32,
+}
+
+/// The answer of `sarcasm`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Sarcasm {
+    /// `sincere`, `sarcastic` or [`UNKNOWN`].
+    pub label: String,
+    /// Each label's probability.
+    #[serde(serialize_with = "as_map")]
+    pub probabilities: Option<Vec<(String, f32)>>,
+}
+
 /// The answer of `sentiment`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sentiment {
@@ -94,6 +119,9 @@ pub struct Sentiment {
     /// Each word's weight, if asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub words: Option<Vec<Word>>,
+    /// Where the model looked, if it judged a picture too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regions: Option<Vec<Region>>,
 }
 
 /// One judged aspect.
@@ -113,6 +141,9 @@ pub struct Aspect {
     pub verdict: Verdict,
     /// The words that carry its sentiment.
     pub opinions: Vec<Span>,
+    /// Where the model looked, if it judged a picture too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regions: Option<Vec<Region>>,
 }
 
 /// The answer of `aspects`.

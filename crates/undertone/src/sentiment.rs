@@ -6,9 +6,10 @@ use undertone_nets::{Backend, Passage, PassageLogits};
 
 use crate::explain::Occlusions;
 use crate::post::Offsets;
+use crate::sight::Look;
 use crate::spec::Task;
 use crate::text::Encoded;
-use crate::{Model, Options, Post, Result, Sentence, Sentiment, UNKNOWN, Verdict};
+use crate::{Model, Options, Picture, Post, Result, Sentence, Sentiment, UNKNOWN, Verdict};
 
 /// A sentence counts towards `mixed` when its score is at least this far from zero.
 const CLEAR: f32 = 0.5;
@@ -17,6 +18,7 @@ const CLEAR: f32 = 0.5;
 struct Plan<'a> {
     text: Encoded<'a>,
     whole: Range<usize>,
+    picture: Option<&'a Picture>,
     /// Each sentence's tokens and passages.
     sentences: Vec<(Range<usize>, Range<usize>)>,
     occlusions: Occlusions,
@@ -28,8 +30,17 @@ impl<B: Backend> Model<B> {
         self.require("sentiment")?;
         let mut passages = Vec::new();
         let plans: Vec<_> = posts.iter().map(|post| self.plan(post, options, &mut passages)).collect();
-        let logits = self.run(&passages).await?;
-        Ok(plans.into_iter().map(|plan| Ok(self.answer(&plan?, options, &passages, &logits))).collect())
+        let mut logits = self.run(&passages).await?;
+        let looks = plans.iter().flatten().filter_map(|plan| {
+            Some(Look { picture: plan.picture?, prompts: plan.whole.clone().map(|passage| (passage, 0)).collect() })
+        });
+        let mut regions = self.look(Task::Sentiment, &looks.collect::<Vec<_>>(), &mut logits).await?.into_iter();
+        let answer = |plan: Result<Plan>| {
+            let plan = plan?;
+            let regions = plan.picture.and_then(|_| regions.next()?.into_iter().next());
+            Ok(Sentiment { regions, ..self.answer(&plan, options, &passages, &logits) })
+        };
+        Ok(plans.into_iter().map(answer).collect())
     }
 
     pub(crate) fn sentiment_passage(&self, pieces: impl Iterator<Item = u32>) -> Passage {
@@ -43,6 +54,8 @@ impl<B: Backend> Model<B> {
         let tokenizer = self.reader.tokenizer();
         let text = tokenizer.encode(&post.text);
         let readable = tokenizer.can_read(&text);
+        // A picture without a word is judged alone.
+        let picture = self.picture_of(post, Task::Sentiment)?.filter(|_| readable || text.tokens.is_empty());
         let mut read = |readable: bool, windows: Vec<Range<usize>>| {
             let first = passages.len();
             passages.extend(
@@ -50,18 +63,19 @@ impl<B: Backend> Model<B> {
             );
             first..passages.len()
         };
-        let whole = read(readable, self.reader.windows(&text));
+        let whole = read(readable || picture.is_some(), self.reader.windows(&text));
         let sentences = if options.sentences { text.sentences() } else { Vec::new() }.into_iter().map(|tokens| {
-            if tokens.len() == text.tokens.len() {
+            if tokens.len() == text.tokens.len() && picture.is_none() {
                 return (tokens, whole.clone());
             }
             let readable = tokenizer.can_read(&tokenizer.encode(&post.text[text.bytes_of(&tokens)]));
             (tokens.clone(), read(readable, text.windows(tokens, self.spec().window, &[])))
         });
         let sentences = sentences.collect();
+        passages[whole.clone()].iter_mut().for_each(|passage| passage.prompts[0].states = picture.is_some());
         let occlusions =
             if options.explain && readable { self.occlude(&text, passages) } else { Occlusions::default() };
-        Ok(Plan { text, whole, sentences, occlusions })
+        Ok(Plan { text, whole, picture, sentences, occlusions })
     }
 
     fn answer(&self, plan: &Plan, options: Options, passages: &[Passage], logits: &[PassageLogits]) -> Sentiment {
@@ -71,7 +85,8 @@ impl<B: Backend> Model<B> {
             }
             self.verdict(Task::Sentiment, read.clone().map(|at| (&logits[at].words[0][..], passages[at].pieces.len())))
         };
-        let mut result = Sentiment { verdict: judge(&plan.whole), sentences: None, mixed: None, words: None };
+        let mut result =
+            Sentiment { verdict: judge(&plan.whole), sentences: None, mixed: None, words: None, regions: None };
         if !options.sentences && !options.explain {
             return result;
         }

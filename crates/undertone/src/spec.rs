@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+pub use undertone_nets::softmax;
 use undertone_nets::{BertConfig, CoreConfig};
 
 use crate::text::Vocabulary;
+use crate::transfer::TransferSpec;
 use crate::{ABSENT, Error, Result, UNKNOWN};
 
 /// What a prompt asks about.
@@ -19,7 +21,7 @@ pub enum Task {
     Term,
     /// The label of a named topic, or [`ABSENT`].
     Topic,
-    /// Whether the text is sarcastic. It shapes the encoder in training; no verb reads it.
+    /// Whether the text is sarcastic. It shapes the encoder in training, and the sarcasm network reads its states.
     Sarcasm,
 }
 
@@ -83,6 +85,9 @@ pub struct Spec {
     pub spans: bool,
     /// How text becomes pieces.
     pub vocabulary: Vocabulary,
+    /// In a cross-lingual model, the network that takes the verbalizer's place.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transfer: Option<TransferSpec>,
 }
 
 impl Spec {
@@ -118,6 +123,11 @@ impl Spec {
         let room = self.encoder.max_position_embeddings.saturating_sub(Self::PROMPT_ROOM);
         require((2..=room).contains(&self.window), "its window does not fit its position embeddings")?;
         require(!self.spans || self.questions.contains_key(&Task::Term), "it finds terms but cannot judge them")?;
+        let plain = self.questions.keys().eq([&Task::Sentiment]) && !self.spans;
+        require(
+            self.transfer.as_ref().is_none_or(|transfer| plain && transfer.is_consistent()),
+            "its cross-lingual network contradicts it",
+        )?;
         for (&task, question) in &self.questions {
             let labels: BTreeSet<_> = question.classes.iter().map(|class| class.label.as_str()).collect();
             require(labels.len() >= 2 && labels.len() == question.classes.len(), "a prompt needs two distinct labels")?;
@@ -128,14 +138,6 @@ impl Spec {
         }
         Ok(())
     }
-}
-
-/// `softmax(logits / temperature)`.
-pub fn softmax(logits: &[f32], temperature: f32) -> Vec<f32> {
-    let top = logits.iter().copied().fold(f32::MIN, f32::max);
-    let weights: Vec<f32> = logits.iter().map(|logit| ((logit - top) / temperature).exp()).collect();
-    let total: f32 = weights.iter().sum();
-    weights.into_iter().map(|weight| weight / total).collect()
 }
 
 /// The index of the first largest value.

@@ -15,7 +15,7 @@ fn code(bytes: &[u8]) -> Option<Code> {
 }
 
 fn posts(texts: &[&str]) -> Vec<Post> {
-    texts.iter().map(|&text| Post { text: text.into(), aspects: None }).collect()
+    texts.iter().map(|&text| Post { text: text.into(), ..Post::default() }).collect()
 }
 
 /// The fixture, written again with a changed description and a valid checksum.
@@ -26,7 +26,8 @@ fn rewritten(change: impl FnOnce(&mut Spec)) -> Vec<u8> {
     vectors.iter().for_each(|name| writer.floats(name, &file.floats(name).unwrap()));
     let mut spec = file.spec().unwrap();
     change(&mut spec);
-    writer.finish(&spec).unwrap()
+    writer.describe(undertone::file::SPEC, &spec).unwrap();
+    writer.finish().unwrap()
 }
 
 #[test]

@@ -19,6 +19,7 @@ fn post(text: &str, names: Option<&[&str]>) -> Post {
     Post {
         text: text.into(),
         aspects: names.map(|names| names.iter().map(|&name| AspectQuery::Name(name.into())).collect()),
+        ..Post::default()
     }
 }
 
@@ -110,6 +111,7 @@ fn a_bad_post_fails_alone_with_its_code() {
     let span = |term: &str, start, end| Post {
         text: "😍 tea".into(),
         aspects: Some(vec![AspectQuery::Span { term: Some(term.into()), start, end }]),
+        ..Post::default()
     };
     assert!(aspects(span("tea", 3, 6), Units::Utf16).is_ok());
     for (bad, code) in [

@@ -1,13 +1,7 @@
 // Arguments: rows, width, then a source row for each.
 
-@group(0) @binding(1) var<storage, read_write> out: array<vec4f>;
 @group(0) @binding(2) var<storage, read> x: array<vec4f>;
 
-@compute @workgroup_size(8, 8)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) thread: vec3u) {
-    let at = group.xy * 8u + thread.yx;
-    let vectors = arguments[1] / 4u;
-    if at.x < arguments[0] && at.y < vectors {
-        out[at.x * vectors + at.y] = x[arguments[2u + at.x] * vectors + at.y];
-    }
+fn element(row: u32, column: u32, vectors: u32) -> vec4f {
+    return x[arguments[2u + row] * vectors + column];
 }

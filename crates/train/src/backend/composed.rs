@@ -1,8 +1,10 @@
 //! The operations from candle's stock ones. `candle_nn`'s layer norm and softmax are avoided: they have no backward pass.
 
+use std::ops::Range;
+
 use candle_core::{D, Result, Tensor};
 use undertone_cpu::attention::{groups, query_rows};
-use undertone_nets::{Activation, Block};
+use undertone_nets::{Activation, Block, Combine};
 
 use super::{Affine, Dropout};
 
@@ -23,6 +25,25 @@ pub(super) fn norm(x: &Tensor, residual: Option<(&Tensor, Dropout)>, affine: &Af
     let centred = x.broadcast_sub(&x.mean_keepdim(1)?)?;
     let deviation = (centred.sqr()?.mean_keepdim(1)? + f64::from(epsilon))?.sqrt()?;
     centred.broadcast_div(&deviation)?.broadcast_mul(&affine.weight)?.broadcast_add(&affine.bias)
+}
+
+pub(super) fn combine(a: &Tensor, b: &Tensor, how: Combine) -> Result<Tensor> {
+    match how {
+        Combine::Add => a + b,
+        Combine::Subtract => a - b,
+        Combine::Multiply => a * b,
+        Combine::SigmoidOfSum => ((a + b)? * 0.5)?.tanh()?.affine(0.5, 0.5),
+        Combine::TanhOfSum => (a + b)?.tanh(),
+    }
+}
+
+/// By the index of each maximum, so that equal values do not each take the whole gradient.
+pub(super) fn pool(x: &Tensor, ranges: &[Range<usize>]) -> Result<Tensor> {
+    let largest = |rows: &Range<usize>| {
+        let part = x.narrow(0, rows.start, rows.len())?.contiguous()?;
+        part.gather(&part.detach().argmax_keepdim(0)?, 0)
+    };
+    Tensor::cat(&ranges.iter().map(largest).collect::<Result<Vec<_>>>()?, 0)?.relu()
 }
 
 /// Pads each group of blocks to the longest, and masks what a query may not see.

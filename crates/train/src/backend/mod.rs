@@ -4,11 +4,12 @@ mod composed;
 mod dropout;
 pub(crate) mod fused;
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Context;
 use candle_core::{Device, Tensor};
-use undertone_nets::{Activation, Backend, Block, Error, Result};
+use undertone_nets::{Activation, Backend, Block, Combine, Error, Result};
 
 use crate::variables::{Tensors, Variables};
 use dropout::Dropout;
@@ -85,7 +86,7 @@ impl Candle {
                 .filter_map(|(name, variable)| Some((name.into(), store.get(variable)?.detach())))
                 .collect());
         }
-        let tape = std::mem::take(&mut *self.tape.lock().unwrap_or_else(std::sync::PoisonError::into_inner));
+        let tape = std::mem::take(&mut *fused::tape::lock(&self.tape));
         let mut store = tape.backward(outputs.into_iter().map(|(output, slopes)| (output.id(), slopes)))?;
         let found = variables
             .trained()
@@ -113,6 +114,10 @@ impl Backend for Candle {
     /// A larger batch is trained in parts, which bounds the memory that activations take.
     fn batch_rows(&self) -> usize {
         if self.device.is_cpu() { 3072 } else { 8192 }
+    }
+
+    fn input(&self, values: &[f32], width: usize) -> Result<Tensor> {
+        Tensor::from_slice(values, (values.len() / width, width), &self.device).map_err(device_error)
     }
 
     fn embed(&self, lookups: &[(&Tensor, &[u32])]) -> Result<Tensor> {
@@ -164,10 +169,26 @@ impl Backend for Candle {
         .map_err(device_error)
     }
 
-    fn add(&self, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+    fn stack(&self, a: &Tensor, b: &Tensor) -> Result<Tensor> {
         match self.mode {
-            Mode::Composed => a + b,
-            Mode::Fused(_) => fused::add(&self.tape, a, b),
+            Mode::Composed => Tensor::cat(&[a, b], 0),
+            Mode::Fused(_) => fused::stack(&self.tape, a, b),
+        }
+        .map_err(device_error)
+    }
+
+    fn combine(&self, a: &Tensor, b: &Tensor, how: Combine) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => composed::combine(a, b, how),
+            Mode::Fused(_) => fused::combine(&self.tape, a, b, how),
+        }
+        .map_err(device_error)
+    }
+
+    fn pool(&self, x: &Tensor, ranges: &[Range<usize>]) -> Result<Tensor> {
+        match self.mode {
+            Mode::Composed => composed::pool(x, ranges),
+            Mode::Fused(_) => fused::pool(&self.tape, x, ranges),
         }
         .map_err(device_error)
     }

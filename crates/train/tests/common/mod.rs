@@ -35,6 +35,7 @@ pub fn tiny_spec() -> Spec {
         languages: Vec::new(),
         questions: [(Task::Sentiment, question("i <mask>")), (Task::Term, question("{} w <mask>"))].into(),
         spans: true,
+        transfer: None,
         vocabulary: Vocabulary {
             scheme: Scheme::WordPiece { strip_accents: true },
             pieces,

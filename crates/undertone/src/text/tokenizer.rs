@@ -65,6 +65,16 @@ pub struct Vocabulary {
     pub guard: LanguageGuard,
 }
 
+impl Vocabulary {
+    /// The text that a piece stands for, with a space before a new word. A marker is a space.
+    pub fn spell(&self, id: u32) -> impl Iterator<Item = char> {
+        let piece = if self.markers.all().contains(&id) { "▁" } else { &self.pieces[id as usize] };
+        let inner = piece.strip_prefix("##").filter(|_| matches!(self.scheme, Scheme::WordPiece { .. }));
+        let spaced = matches!(self.scheme, Scheme::WordPiece { .. }) && inner.is_none() && !piece.starts_with(is_han);
+        spaced.then_some(' ').into_iter().chain(inner.unwrap_or(piece).chars().map(|c| if c == '▁' { ' ' } else { c }))
+    }
+}
+
 /// Prepares texts for one vocabulary.
 pub struct Tokenizer {
     vocabulary: Vocabulary,

@@ -197,7 +197,15 @@ fn multiply<S: MultiplyAdd, const ROWS: usize>(simd: S, a: Vectors, b: Vectors) 
                 for column in (0..b.count).step_by(S::PANEL) {
                     for (tile_index, out) in out.chunks_mut(ROWS * b.count).enumerate() {
                         let (left, right) = ((&left, tile_index * ROWS), (&right[column / BLOCK], column % BLOCK));
-                        tile::<S, ROWS>(simd, pairs(a.depth), left, right, &mut out[column..], b.count, b.count - column);
+                        tile::<S, ROWS>(
+                            simd,
+                            pairs(a.depth),
+                            left,
+                            right,
+                            &mut out[column..],
+                            b.count,
+                            b.count - column,
+                        );
                     }
                 }
             },

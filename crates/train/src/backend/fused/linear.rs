@@ -8,7 +8,7 @@ use undertone_cpu::math;
 use undertone_nets::Activation;
 
 use super::matmul::{Precision, Vectors, dots};
-use super::tape::{Operation, Shared, apply};
+use super::tape::{Operation, Shared, apply, lock};
 use super::{STRIP, accumulate, total};
 use crate::backend::Affine;
 
@@ -20,9 +20,10 @@ pub(crate) fn linear(
     precision: Precision,
 ) -> Result<Tensor> {
     let (outputs, inputs) = layer.weight.dims2()?;
+    let frozen_input = !lock(tape).tracks(x);
     apply(
         tape,
-        Linear { inputs, outputs, activation, precision },
+        Linear { inputs, outputs, activation, precision, frozen_input },
         [x, &layer.weight, &layer.bias],
         (x.dim(0)?, outputs),
     )
@@ -33,6 +34,7 @@ struct Linear {
     outputs: usize,
     activation: Activation,
     precision: Precision,
+    frozen_input: bool,
 }
 
 impl Operation<3> for Linear {
@@ -60,10 +62,14 @@ impl Operation<3> for Linear {
         });
         let db = total(&column_sums.collect::<Vec<_>>(), self.outputs);
         let (dx, dw) = rayon::join(
-            || dots(Vectors::rows(&dy, self.outputs), Vectors::columns(weight, self.inputs), self.precision),
+            || {
+                (!self.frozen_input).then(|| {
+                    dots(Vectors::rows(&dy, self.outputs), Vectors::columns(weight, self.inputs), self.precision)
+                })
+            },
             || dots(Vectors::columns(&dy, self.outputs), Vectors::columns(x, self.inputs), self.precision),
         );
-        [Some(dx), Some(dw), Some(db)]
+        [dx, Some(dw), Some(db)]
     }
 }
 

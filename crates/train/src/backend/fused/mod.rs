@@ -20,7 +20,7 @@ pub(super) use attention::attention;
 pub(super) use linear::linear;
 pub use matmul::Precision;
 pub(super) use norm::norm;
-pub(super) use rows::{add, gather};
+pub(super) use rows::{combine, gather, pool, stack};
 
 /// Rows that one task of an element-wise pass takes.
 const STRIP: usize = 32;

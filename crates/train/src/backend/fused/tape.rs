@@ -21,7 +21,7 @@ pub(crate) trait Operation<const N: usize>: Send + 'static {
     fn backward(&self, inputs: [&[f32]; N], saved: Self::Saved, gradient: Vec<f32>) -> [Option<Vec<f32>>; N];
 }
 
-type Gradients = HashMap<TensorId, Vec<f32>>;
+pub(super) type Gradients = HashMap<TensorId, Vec<f32>>;
 type Step = Box<dyn FnOnce(&mut Gradients) -> Result<()> + Send>;
 
 /// The operations so far that depend on a variable.
@@ -33,28 +33,8 @@ pub(crate) struct Tape {
 
 impl Tape {
     /// Whether a gradient flows into the tensor.
-    fn tracks(&self, tensor: &Tensor) -> bool {
+    pub fn tracks(&self, tensor: &Tensor) -> bool {
         tensor.is_variable() || self.outputs.contains(&tensor.id())
-    }
-
-    /// Remembers how `output` was made.
-    fn record<const N: usize, O: Operation<N>>(
-        &mut self,
-        operation: O,
-        inputs: [&Tensor; N],
-        saved: O::Saved,
-        output: TensorId,
-    ) {
-        let inputs = inputs.map(Tensor::clone);
-        self.outputs.insert(output);
-        self.steps.push(Box::new(move |gradients| {
-            let Some(gradient) = gradients.remove(&output) else { return Ok(()) };
-            let parts = view(inputs.each_ref(), |values| operation.backward(values, saved, gradient))?;
-            for (input, part) in inputs.iter().zip(parts) {
-                part.into_iter().for_each(|part| add(gradients, input.id(), part));
-            }
-            Ok(())
-        }));
     }
 
     /// From the gradients of some outputs to those of the variables.
@@ -83,11 +63,33 @@ pub(super) fn apply<const N: usize>(
 ) -> Result<Tensor> {
     let (values, saved) = view(inputs, |values| operation.forward(values))?;
     let output = Tensor::from_vec(values, shape, inputs[0].device())?;
-    let mut tape = tape.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    if inputs.iter().any(|input| tape.tracks(input)) {
-        tape.record(operation, inputs, saved, output.id());
-    }
+    let held = inputs.map(Tensor::clone);
+    record(tape, &inputs, &output, move |gradient, gradients| {
+        let parts = view(held.each_ref(), |values| operation.backward(values, saved, gradient))?;
+        for (input, part) in held.iter().zip(parts) {
+            part.into_iter().for_each(|part| add(gradients, input.id(), part));
+        }
+        Ok(())
+    });
     Ok(output)
+}
+
+/// If a gradient will flow through `output`, remembers how to pass it on to the inputs.
+pub(super) fn record(
+    tape: &Shared,
+    inputs: &[&Tensor],
+    output: &Tensor,
+    pass_on: impl FnOnce(Vec<f32>, &mut Gradients) -> Result<()> + Send + 'static,
+) {
+    let (mut tape, id) = (lock(tape), output.id());
+    if inputs.iter().any(|input| tape.tracks(input)) {
+        tape.outputs.insert(id);
+        tape.steps.push(Box::new(move |all| all.remove(&id).map_or(Ok(()), |gradient| pass_on(gradient, all))));
+    }
+}
+
+pub(crate) fn lock(tape: &Shared) -> std::sync::MutexGuard<'_, Tape> {
+    tape.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 /// A backend's tape. Models without gradients share a backend between threads.

@@ -1,5 +1,7 @@
 //! Recipes: everything that decides a training run. `docs/training.md` lists the keys.
 
+mod networks;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +9,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use undertone::spec::Task;
 use undertone_nets::Quantized;
+
+pub use networks::{Method, PictureRecipe, SarcasmRecipe, Study, TopicInput, TransferRecipe};
 
 /// A training run. The defaults suit a user's own file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -50,6 +54,16 @@ pub struct Recipe {
     pub topics: BTreeMap<String, Vec<String>>,
     /// By language, what may stand between two rows that are spliced.
     pub connectives: BTreeMap<String, Vec<String>>,
+    /// Whether the base stays as it is, and only the picture or sarcasm network is written.
+    pub add_on: bool,
+    /// The network for rows that have a picture. With `None`, pictures are left out.
+    pub picture: Option<PictureRecipe>,
+    /// The network for sets that all teach sarcasm.
+    pub sarcasm: SarcasmRecipe,
+    /// Makes the run a cross-lingual one.
+    pub transfer: Option<TransferRecipe>,
+    /// Makes the run a comparison of variants, which writes no model.
+    pub study: Option<Study>,
     /// The mixture.
     pub sets: Vec<SetRecipe>,
 }
@@ -76,6 +90,11 @@ impl Default for Recipe {
             questions: BTreeMap::new(),
             topics: BTreeMap::new(),
             connectives: BTreeMap::new(),
+            add_on: false,
+            picture: None,
+            sarcasm: SarcasmRecipe::default(),
+            transfer: None,
+            study: None,
             sets: Vec::new(),
         }
     }
@@ -122,6 +141,12 @@ pub struct SetRecipe {
     pub train: Vec<PathBuf>,
     /// Dev files. With none, a part of the training rows is held out.
     pub dev: Vec<PathBuf>,
+    /// The files on which a study scores each variant.
+    pub test: Vec<PathBuf>,
+    /// The most training rows to use.
+    pub rows: Option<usize>,
+    /// A label that all rows take in place of their own.
+    pub label: Option<String>,
     /// See `train`.
     pub join: bool,
     /// What the set teaches. With none, its fields decide.
@@ -149,6 +174,9 @@ impl Default for SetRecipe {
         Self {
             train: Vec::new(),
             dev: Vec::new(),
+            test: Vec::new(),
+            rows: None,
+            label: None,
             join: false,
             tasks: Vec::new(),
             share: 1.0,
@@ -163,21 +191,22 @@ impl Default for SetRecipe {
     }
 }
 
-fn read_keys(path: &Path) -> Result<toml::Table> {
+/// A recipe's keys, with those of the recipes that it extends.
+fn read_keys(path: &Path, depth: usize) -> Result<toml::Table> {
     let text = std::fs::read_to_string(path).with_context(|| format!("could not read {}", path.display()))?;
-    text.parse().with_context(|| format!("{} is not valid TOML", path.display()))
+    let mut keys: toml::Table = text.parse().with_context(|| format!("{} is not valid TOML", path.display()))?;
+    let Some(other) = keys.remove("extends") else { return Ok(keys) };
+    let other = other.as_str().filter(|_| depth < 8);
+    let other =
+        other.with_context(|| format!("`extends` in {} must name a file that does not lead back", path.display()))?;
+    Ok(read_keys(&path.with_file_name(other), depth + 1)?.into_iter().chain(keys).collect())
 }
 
 impl Recipe {
     /// Reads a TOML recipe. Its paths are relative to `data`, or to the recipe if they start with a dot.
     pub fn read(path: &Path, data: &Path) -> Result<Self> {
-        let (mut keys, invalid) = (read_keys(path)?, || format!("{} is not a valid recipe", path.display()));
-        if let Some(other) = keys.remove("extends") {
-            let other =
-                path.with_file_name(other.as_str().context("`extends` takes a file name").with_context(invalid)?);
-            keys = read_keys(&other)?.into_iter().chain(keys).collect();
-        }
-        let mut recipe: Self = keys.try_into().with_context(invalid)?;
+        let mut recipe: Self =
+            read_keys(path, 0)?.try_into().with_context(|| format!("{} is not a valid recipe", path.display()))?;
         let beside = path.parent().unwrap_or(Path::new(""));
         for file in recipe.files_mut() {
             *file = if file.starts_with(".") || file.starts_with("..") { beside } else { data }.join(&*file);
@@ -188,9 +217,15 @@ impl Recipe {
     /// Every data file that the recipe names.
     pub fn files_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let sets = self.sets.iter_mut().flat_map(|set| {
-            set.train.iter_mut().chain(&mut set.dev).chain(set.relabel.as_mut().map(|table| &mut table.0))
+            set.train
+                .iter_mut()
+                .chain(&mut set.dev)
+                .chain(&mut set.test)
+                .chain(set.relabel.as_mut().map(|table| &mut table.0))
         });
-        sets.chain(&mut self.vocabulary.from)
+        let transfer =
+            self.transfer.iter_mut().flat_map(|transfer| transfer.unlabelled.iter_mut().chain(&mut transfer.lexicons));
+        sets.chain(&mut self.vocabulary.from).chain(transfer)
     }
 
     pub(crate) fn check(&self) -> Result<()> {

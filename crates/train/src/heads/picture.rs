@@ -1,0 +1,126 @@
+//! Trains the picture network. A row without a picture borrows another row's, which teaches when a picture has no say.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use undertone::file::{ModelFile, PICTURE_SPEC, Uploader};
+use undertone::sight::PictureSpec;
+use undertone::spec::Task;
+use undertone_cpu::Cpu;
+use undertone_data::Row;
+use undertone_nets::hct::{Hct, HctConfig, Pair};
+use undertone_nets::vision::{GRID, Vision, VisionConfig};
+use undertone_nets::{Backend, LayerConfig, Weights};
+
+use super::fit::{Case, Head, fit};
+use super::frozen::{Frozen, States};
+use super::{Job, Trained, timm};
+use crate::dataset::Set;
+use crate::examples::Builder;
+use crate::{Tensors, export, posts};
+
+struct Fusion<'a> {
+    spec: PictureSpec,
+    frozen: &'a Frozen,
+    builder: Builder<'a>,
+    vision: Vision<Cpu>,
+    lendable: Vec<&'a Path>,
+}
+
+/// A file with the rounded vision encoder, and its sizes.
+fn vision_file(job: Job, source: Option<&str>) -> Result<(Vec<u8>, VisionConfig)> {
+    let Some(source) = source else {
+        let spec: Option<PictureSpec> = ModelFile::open(job.run.built_in.picture)?.description(PICTURE_SPEC)?;
+        return Ok((job.run.built_in.picture.into(), spec.context("there is no built-in vision encoder")?.vision));
+    };
+    let (config, tensors) = timm::open_vision(source)?;
+    Ok((export::round(&tensors, (7, 8))?.finish()?, config))
+}
+
+pub(super) fn train(job: Job) -> Result<Trained> {
+    let (recipe, sets, core) =
+        (job.recipe.picture.clone().unwrap_or_default(), &job.data.sets, job.frozen.model.spec());
+    ensure!((1..=GRID * GRID).contains(&recipe.regions), "a picture has 1 to {} regions", GRID * GRID);
+    let (bytes, vision) = vision_file(job, recipe.encoder.as_deref())?;
+    let file = ModelFile::open(&bytes)?;
+    let taught =
+        |task: &Task| core.questions.contains_key(task) && sets.iter().any(|set| set.labels.contains_key(task));
+    let tasks: Vec<_> = [Task::Sentiment, Task::Term].into_iter().filter(taught).collect();
+    ensure!(
+        !tasks.is_empty(),
+        "pictures bear on whole posts and on terms with offsets; pass --no-pictures for topics alone"
+    );
+    let fusion = HctConfig {
+        layer: LayerConfig { inner: recipe.inner, ..core.encoder.layer() },
+        picture_width: vision.layer.width,
+        layers: recipe.layers,
+        direct_text: recipe.direct_text,
+        direct_picture: recipe.direct_picture,
+        classes: tasks.iter().map(|task| core.questions[task].classes.len()).sum(),
+    };
+    let head = Fusion {
+        spec: PictureSpec { vision, regions: recipe.regions, fusion, tasks, temperature: 1.0 },
+        frozen: job.frozen,
+        builder: Builder::new(job.frozen.model.reader(), job.recipe, sets),
+        vision: Vision::load(&mut Uploader { file: &file, backend: &Cpu::default() }, vision)?,
+        lendable: sets.iter().flat_map(|set| &set.train).filter_map(|row| row.image.as_deref()).collect(),
+    };
+    let (mut trained, temperature) = fit(job, &head, Tensors::new(), [recipe.learning_rate; 2])?;
+    trained.writer.copy(&file, |name| name.starts_with("picture.vision."));
+    trained.writer.describe(PICTURE_SPEC, &PictureSpec { temperature, ..head.spec })?;
+    Ok(trained)
+}
+
+impl Fusion<'_> {
+    fn regions(&self, path: &Path) -> Result<States> {
+        self.frozen.pictures.get(&(self.spec.regions, path.into()), || {
+            let picture = posts::picture(path)?;
+            let regions =
+                pollster::block_on(self.vision.regions(&Cpu::default(), &[picture.rgba()], self.spec.regions))?;
+            Ok(States::new(&regions[0].states))
+        })
+    }
+}
+
+impl Head for Fusion<'_> {
+    type Network<B: Backend> = Hct<B>;
+    /// The text's states and the regions'.
+    type Input = [Vec<f32>; 2];
+
+    fn load<B: Backend>(&self, weights: &mut impl Weights<B>) -> Result<Hct<B>> {
+        Ok(Hct::load(weights, self.spec.fusion)?)
+    }
+
+    fn labels(&self, task: Task) -> Vec<String> {
+        self.frozen.model.spec().questions[&task].labels()
+    }
+
+    fn cases(&self, set: &Set, row: &Row, rng: Option<&mut Rng>) -> Result<Vec<Case<Self::Input>>> {
+        let (example, core, scoring) = (self.builder.example(set, row, None), self.frozen.model.spec(), rng.is_none());
+        let mut fixed = Rng::with_seed(row.line as u64);
+        let borrowed = || rng.unwrap_or(&mut fixed).choice(&self.lendable).copied();
+        let Some(path) = row.image.as_deref().or_else(borrowed).filter(|_| !example.answers.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let regions = self.regions(path)?;
+        let prompts = example.answers.into_iter().zip(self.frozen.prompts(example.passage.clone())?);
+        let case = |(mut answer, (words, text)): (crate::Answer, (Vec<f32>, States))| {
+            // The temperature is for posts with their own picture.
+            answer.weight *= f32::from(!scoring || row.image.is_some());
+            Case {
+                input: [text.floats(), regions.floats()],
+                classes: self.spec.logits_of(answer.task, core),
+                prior: self.spec.prior(answer.task, core, &words),
+                tokens: example.passage.pieces.len() + self.spec.regions,
+                answer,
+            }
+        };
+        Ok(prompts.filter(|(answer, _)| self.spec.tasks.contains(&answer.task)).map(case).collect())
+    }
+
+    fn logits<B: Backend>(&self, network: &Hct<B>, backend: &B, inputs: &[&Self::Input]) -> Result<B::Rows> {
+        let pairs: Vec<_> = inputs.iter().map(|[text, regions]| Pair { text, regions }).collect();
+        Ok(network.forward(backend, &pairs)?.logits)
+    }
+}

@@ -1,0 +1,223 @@
+//! Trains a cross-lingual network on labels in one language and raw text in another.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+use rayon::prelude::*;
+use undertone::file::{ModelFile, SPEC};
+use undertone::spec::{Question, Task, argmax, softmax};
+use undertone::transfer::{Topics, TransferSpec};
+use undertone_data::Row;
+use undertone_nets::transfer::{Review, Transfer, TransferConfig};
+use undertone_nets::{Backend, Passage, Weights};
+
+use super::adversary::Adversary;
+use super::fit::{Case, Head, Step, fit, supervise};
+use super::{Job, Trained, lda, lexicon};
+use crate::dataset::{Data, Set};
+use crate::examples::Builder;
+use crate::loss::cross_entropy;
+use crate::recipe::{Method, TopicInput, TransferRecipe};
+use crate::{Candle, Run, Tensors, Variables, export, prepare, verbalizer};
+
+/// The words that stand for a topic.
+const TOP_WORDS: usize = 10;
+/// Self-training starts after this share of the run, on rows with at least this probability.
+const SELF_TRAINING_FROM: f32 = 0.2;
+const SURE: f32 = 0.8;
+
+/// The base as a model file with the pieces of both corpora and the rows' classes. Its verbalizer is never read.
+pub(super) fn base(run: &Run, data: &Data) -> Result<Vec<u8>> {
+    let (recipe, task) = (&run.recipe, Task::Sentiment);
+    ensure!(
+        data.sets.iter().all(|set| set.labels.contains_key(&task)),
+        "cross-lingual training needs a label or stars for each text"
+    );
+    let (mut base, word_bits) = prepare::open_base(recipe, data, &run.options, run.built_in.core)?;
+    let mut classes = verbalizer::classes(task, &data.sets, recipe)?;
+    classes.iter_mut().for_each(|class| class.words = vec![class.label.clone()]);
+    base.spec.questions = [(task, Question { template: "<mask>".into(), classes, temperature: 1.0 })].into();
+    base.spec.spans = false;
+    base.tensors.retain(|name, _| name.starts_with("encoder.") || name.starts_with("embeddings."));
+    let mut variables = Variables::new(base.tensors, &candle_core::Device::Cpu, 0);
+    undertone_nets::Core::<Candle>::load(&mut variables, base.spec.core())?;
+    let mut writer = export::round(&variables.tensors(), (recipe.bits, word_bits))?;
+    writer.describe(SPEC, &base.spec)?;
+    Ok(writer.finish()?)
+}
+
+struct Bridge<'a> {
+    job: Job<'a>,
+    recipe: TransferRecipe,
+    spec: TransferSpec,
+    layers: usize,
+    builder: Builder<'a>,
+    adversary: Mutex<Adversary>,
+}
+
+struct Input {
+    states: Vec<f32>,
+    topic: Vec<f32>,
+    appended: Vec<[u32; 2]>,
+}
+
+pub(super) fn train(job: Job) -> Result<Trained> {
+    let (recipe, reader) = (job.recipe.transfer.clone().unwrap_or_default(), job.frozen.model.reader());
+    let mut model = reader.spec().clone();
+    let layers = recipe.layers.unwrap_or(usize::MAX).min(model.encoder.num_hidden_layers);
+    ensure!(!recipe.random_words || job.run.recipe.study.is_some(), "random_words is only for a study");
+    ensure!((1..=256).contains(&recipe.topics), "a language has 1 to 256 topics");
+    let network = TransferConfig { filters: recipe.filters, topic_width: None, gates: recipe.gates, appended: 0 };
+    let mut head = Bridge {
+        job,
+        spec: TransferSpec { network, topics: Vec::new(), lexicon: Default::default() },
+        layers,
+        builder: Builder::new(reader, job.recipe, &job.data.sets),
+        adversary: Mutex::new(Adversary::new(&job.run.backend, recipe.filters, job.recipe.seed)?),
+        recipe,
+    };
+    let labelled = job.data.sets.iter().flat_map(|set| &set.train).map(|row| head.builder.whole(&row.text).pieces);
+    let corpora: [Vec<_>; 2] =
+        [labelled.collect(), job.data.unlabelled.iter().map(|row| head.builder.whole(&row.text).pieces).collect()];
+    match head.recipe.method {
+        Method::Adan => {}
+        Method::TopicGate => {
+            head.spec.topics = vec![head.topics("labelled", &corpora[0])?, head.topics("unlabelled", &corpora[1])?];
+            head.spec.network.topic_width = Some(head.spec.topics[0].width());
+        }
+        Method::Sadan => {
+            head.spec.lexicon = lexicon::read(&head.recipe.lexicons, reader.tokenizer())?;
+            let found = corpora.each_ref().map(|texts| {
+                texts.par_iter().map(|pieces| head.spec.matches(pieces, &model.vocabulary).len()).sum::<usize>()
+            });
+            let [own, other] = [0, 1].map(|side| found[side] as f32 / corpora[side].len() as f32);
+            eprintln!("Lexicon tokens a text: {own:.1} labelled, {other:.1} unlabelled");
+            ensure!(
+                own > 0.0 && other > 0.0,
+                "no lexicon word is in the texts of one language; pass a --lexicon for each"
+            );
+            head.spec.network.appended = (found[0] + found[1]).div_ceil(corpora[0].len() + corpora[1].len());
+        }
+    }
+    let (mut trained, temperature) = fit(job, &head, Tensors::new(), [head.recipe.learning_rate; 2])?;
+    let layer = |name: &str| name.strip_prefix("encoder.layer.")?.split('.').next()?.parse::<usize>().ok();
+    let kept = |name: &str| name.starts_with("embeddings.") || layer(name).is_some_and(|layer| layer < layers);
+    trained.writer.copy(&ModelFile::open(&job.frozen.bytes)?, kept);
+    model.questions.values_mut().for_each(|question| question.temperature = temperature);
+    (model.encoder.num_hidden_layers, model.transfer) = (layers, Some(head.spec));
+    trained.writer.describe(SPEC, &model)?;
+    Ok(trained)
+}
+
+impl Bridge<'_> {
+    /// Learns and prints one language's topics.
+    fn topics(&self, side: &str, texts: &[Vec<u32>]) -> Result<Topics> {
+        let (reader, count) = (self.job.frozen.model.reader(), self.recipe.topics);
+        let (vocabulary, width) = (&reader.spec().vocabulary, reader.spec().encoder.hidden_size);
+        let words = |pieces: &Vec<u32>| {
+            pieces.iter().copied().filter(|&id| vocabulary.spell(id).any(char::is_alphabetic)).collect()
+        };
+        let mut topics =
+            lda::train(&texts.iter().map(words).collect::<Vec<_>>(), count, &mut Rng::with_seed(self.job.recipe.seed));
+        for topic in 0..count {
+            let (words, mut mean) = (lda::top_words(&topics, topic, TOP_WORDS), vec![0.0; width]);
+            if self.job.run.recipe.study.is_none() {
+                let spelled = words.iter().map(|&id| vocabulary.spell(id).filter(|c| *c != ' ').collect());
+                eprintln!("Topic {} of the {side} text: {}", topic + 1, spelled.collect::<Vec<String>>().join(" "));
+            }
+            for &word in &words {
+                let states = self.job.frozen.states(&reader.passage([word].into_iter()), self.layers)?;
+                mean.iter_mut().zip(&states[width..]).for_each(|(mean, state)| *mean += state / words.len() as f32);
+            }
+            topics.vectors.extend((self.recipe.topic_input == TopicInput::Words).then_some(mean));
+        }
+        Ok(topics)
+    }
+
+    fn input(&self, pieces: Vec<u32>) -> Result<Input> {
+        let mut matches = Vec::new();
+        if self.recipe.method == Method::Sadan {
+            matches = self.spec.matches(&pieces, &self.job.frozen.model.spec().vocabulary);
+        }
+        if self.recipe.random_words {
+            let mut rng = Rng::with_seed(pieces.iter().map(|&piece| u64::from(piece)).sum());
+            matches.fill_with(|| [rng.u32(..pieces.len() as u32), rng.u32(1..=2)]);
+        }
+        let (topic, appended) = (self.spec.topic(&pieces), self.spec.fit(matches, pieces.len()));
+        Ok(Input {
+            states: self.job.frozen.states(&Passage { pieces, ..Passage::default() }, self.layers)?,
+            topic,
+            appended,
+        })
+    }
+
+    fn adversary(&self) -> MutexGuard<'_, Adversary> {
+        self.adversary.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn reviews<'a>(inputs: impl Iterator<Item = &'a Input>) -> Vec<Review<'a>> {
+    inputs.map(|Input { states, topic, appended }| Review { states, topic, appended }).collect()
+}
+
+impl Head for Bridge<'_> {
+    type Network<B: Backend> = Transfer<B>;
+    type Input = Input;
+
+    fn load<B: Backend>(&self, weights: &mut impl Weights<B>) -> Result<Transfer<B>> {
+        let core = self.job.frozen.model.spec().core();
+        Ok(Transfer::load(weights, self.spec.network, core.encoder.hidden_size, core.label_words)?)
+    }
+
+    fn labels(&self, task: Task) -> Vec<String> {
+        self.job.frozen.model.spec().questions[&task].labels()
+    }
+
+    fn cases(&self, set: &Set, row: &Row, _: Option<&mut Rng>) -> Result<Vec<Case<Input>>> {
+        let Some(answer) = self.builder.answer(set, Task::Sentiment, row.label.as_deref()) else {
+            return Ok(Vec::new());
+        };
+        let (pieces, classes) = (self.builder.whole(&row.text).pieces, self.job.frozen.model.spec().core().label_words);
+        Ok(vec![Case {
+            tokens: pieces.len(),
+            input: self.input(pieces)?,
+            answer,
+            classes: 0..classes,
+            prior: Vec::new(),
+        }])
+    }
+
+    fn logits<B: Backend>(&self, network: &Transfer<B>, backend: &B, inputs: &[&Input]) -> Result<B::Rows> {
+        let [logits, _] = network.forward(backend, &reviews(inputs.iter().copied()))?;
+        Ok(logits)
+    }
+
+    /// Cross-entropy on the labelled rows, λ times the critic's distance, and self-training on the others.
+    fn gradients(&self, network: &Transfer<Candle>, cases: &[Case<Input>], step: Step) -> Result<(f32, Tensors)> {
+        let TransferRecipe { adversary, self_training, .. } = self.recipe;
+        let count = if adversary > 0.0 || self_training > 0.0 { cases.len() } else { 0 };
+        let drawn: Vec<_> = (0..count).filter_map(|_| step.rng.choice(&self.job.data.unlabelled)).collect();
+        let others =
+            drawn.par_iter().map(|row| self.input(self.builder.whole(&row.text).pieces)).collect::<Result<Vec<_>>>()?;
+        let [logits, features] =
+            network.forward(step.backend, &reviews(cases.iter().map(|case| &case.input).chain(&others)))?;
+        let outputs = logits.to_vec2::<f32>()?;
+        let (loss, mut slopes) = supervise(cases, &outputs);
+        for output in &outputs[cases.len()..] {
+            let class = argmax(output);
+            let sure = step.done >= SELF_TRAINING_FROM && softmax(output, 1.0)[class] >= SURE;
+            let share = f32::from(sure) * self_training / count as f32;
+            slopes.extend(cross_entropy(output, class).1.into_iter().map(|slope| share * slope));
+        }
+        let critic = (adversary > 0.0)
+            .then(|| self.adversary().oppose(step.backend, &features, cases.len(), adversary))
+            .transpose()?;
+        let seeds = critic.iter().map(|(scores, slopes)| (scores, slopes.clone())).chain([(&logits, slopes)]);
+        Ok((loss, step.backend.backward(seeds.collect(), step.variables)?))
+    }
+
+    fn note(&self) -> Option<String> {
+        (self.recipe.adversary > 0.0).then(|| format!("  the critic's distance: {:.4}", self.adversary().distance))
+    }
+}

@@ -1,0 +1,124 @@
+//! Judges a prompt again with its post's picture.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use undertone_nets::hct::{Hct, HctConfig, Pair};
+use undertone_nets::vision::{GRID, Regions, TOKENS, Vision, VisionConfig};
+use undertone_nets::{Backend, PassageLogits, Weights};
+
+use crate::passes::passes;
+use crate::spec::{Spec, Task};
+use crate::{Code, Error, Model, Picture, Post, Region, Result};
+
+/// The description of a model's picture network.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PictureSpec {
+    /// The vision encoder's sizes.
+    pub vision: VisionConfig,
+    /// Regions that are kept of a picture.
+    pub regions: usize,
+    /// The sizes of the network that joins text and picture.
+    pub fusion: HctConfig,
+    /// The prompts that it answers. Its logits are their classes, in this order.
+    pub tasks: Vec<Task>,
+    /// The sum of its logits and the core's is divided by this, as fitted on dev rows.
+    pub temperature: f32,
+}
+
+impl PictureSpec {
+    /// Where a task's classes lie among the network's logits.
+    pub fn logits_of(&self, task: Task, core: &Spec) -> Range<usize> {
+        let count = |task: &Task| core.questions.get(task).map_or(0, |question| question.classes.len());
+        let start = self.tasks.iter().take_while(|other| **other != task).map(count).sum();
+        start..start + count(&task)
+    }
+
+    /// The core's calibrated logits for the text alone, to which the network adds its own.
+    pub fn prior(&self, task: Task, core: &Spec, words: &[f32]) -> Vec<f32> {
+        let reads_text = self.fusion.direct_text || self.fusion.layers > 0;
+        let factor = if reads_text { core.questions[&task].temperature.recip() } else { 0.0 };
+        core.class_logits(task, words).into_iter().map(|logit| logit * factor).collect()
+    }
+}
+
+pub(crate) struct Sight<B: Backend> {
+    spec: PictureSpec,
+    vision: Vision<B>,
+    fusion: Hct<B>,
+}
+
+impl<B: Backend> Sight<B> {
+    pub fn load(spec: PictureSpec, core: &Spec, weights: &mut impl Weights<B>) -> Result<Self> {
+        let answered =
+            |task: &Task| core.questions.contains_key(task) && spec.logits_of(*task, core).end <= spec.fusion.classes;
+        let fits = spec.tasks.iter().all(answered)
+            && spec.fusion.layer.width == core.encoder.hidden_size
+            && spec.fusion.picture_width == spec.vision.layer.width
+            && (1..=GRID * GRID).contains(&spec.regions)
+            && (1e-3..1e3).contains(&spec.temperature);
+        if !fits {
+            return Err(Error::damaged("its picture network does not fit its core"));
+        }
+        Ok(Self { vision: Vision::load(weights, spec.vision)?, fusion: Hct::load(weights, spec.fusion)?, spec })
+    }
+}
+
+/// A picture with the prompts about its post: each one's passage, and its place there.
+pub(crate) struct Look<'a> {
+    pub picture: &'a Picture,
+    pub prompts: Vec<(usize, usize)>,
+}
+
+impl<B: Backend> Model<B> {
+    /// The post's picture, if it bears on the task. Fails if the model cannot see.
+    pub(crate) fn picture_of<'a>(&self, post: &'a Post, task: Task) -> Result<Option<&'a Picture>> {
+        match (&post.image, self.sight.get()) {
+            (Some(_), None) => Err(Error::new(Code::UnsupportedTask, "this model was not trained to read pictures")),
+            (image, sight) => {
+                Ok(image.as_ref().filter(|_| sight.is_some_and(|sight| sight.spec.tasks.contains(&task))))
+            }
+        }
+    }
+
+    /// Encodes each picture once, and replaces the label words' logits of its prompts by ones that take it in. Returns
+    /// each prompt's regions.
+    pub(crate) async fn look(
+        &self,
+        task: Task,
+        looks: &[Look<'_>],
+        logits: &mut [PassageLogits],
+    ) -> Result<Vec<Vec<Vec<Region>>>> {
+        let (Some(sight), backend, core) = (self.sight.get(), self.backend(), self.spec()) else {
+            return Ok(Vec::new());
+        };
+        let mut seen: Vec<Regions> = Vec::new();
+        for pass in passes(looks, backend.batch_rows(), |_| TOKENS) {
+            let pictures: Vec<_> = pass.iter().map(|look| look.picture.rgba()).collect();
+            seen.extend(sight.vision.regions(backend, &pictures, sight.spec.regions).await?);
+        }
+        let prompts =
+            || looks.iter().enumerate().flat_map(|(index, look)| look.prompts.iter().map(move |at| (index, *at)));
+        let pairs: Vec<_> = prompts()
+            .map(|(index, (passage, prompt))| Pair {
+                text: &logits[passage].states[prompt],
+                regions: &seen[index].states,
+            })
+            .collect();
+        let mut judged = Vec::new();
+        let rows = |pair: &Pair| pair.text.len() / core.encoder.hidden_size + sight.spec.regions;
+        for pass in passes(&pairs, backend.batch_rows(), rows) {
+            judged.extend(sight.fusion.judge(backend, pass).await?);
+        }
+        let mut regions = vec![Vec::new(); looks.len()];
+        for ((index, (passage, prompt)), (own, weights)) in prompts().zip(judged) {
+            let words = &mut logits[passage].words[prompt];
+            let sums = sight.spec.prior(task, core, words).into_iter().zip(&own[sight.spec.logits_of(task, core)]);
+            for (rows, (prior, own)) in core.word_rows(task).zip(sums) {
+                words[rows].fill((prior + own) / sight.spec.temperature * core.questions[&task].temperature);
+            }
+            regions[index].push(looks[index].picture.regions(&seen[index].patches, &weights));
+        }
+        Ok(regions)
+    }
+}
