@@ -20,7 +20,7 @@ test("pictures and sarcasm", async (t) => {
 
   await t.test("a picture gets its regions, and a verdict beside that of the text", async () => {
     await page.setInputFiles("#picture-file", picture("lake.png"));
-    await shown(page, "#regions figcaption", /1: \d+% · 2: \d+% · 3: \d+%/);
+    await shown(page, "#regions figcaption", /1:\s\d+% · 2:\s\d+% · 3:\s\d+%/);
     assert.deepEqual(await texts(page, ".verdict h2"), ["With the picture", "Text alone"]);
     await page.waitForSelector("#regions canvas[width='1000'][height='500']");
     const outlined = await page.$eval("#regions canvas", (canvas) =>

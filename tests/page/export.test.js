@@ -64,9 +64,9 @@ test("XLSX keeps every text exactly, and holds no formula", () =>
   ));
 
 test("XLSX keeps dates and numbers, and the digits of codes", async () => {
-  const row = [new Date("2025-03-31"), 1.5, true, "5", "007", "12345678901234567890"];
-  const [, read] = await readSheet(await toXlsx([[..."abcdef"], row], { ...TYPED, untyped: true }));
-  assert.deepEqual(read, row.with(3, 5));
+  const row = [new Date("2025-03-31"), 1.5, true, "5", "2025-03-31", "2025-02-30", "007", "12345678901234567890"];
+  const [, read] = await readSheet(await toXlsx([[..."abcdefgh"], row], { ...TYPED, untyped: true }));
+  assert.deepEqual(read, row.with(3, 5).with(4, row[0]));
 });
 
 test("a cell that Excel cannot hold is refused with its row, not cut", () => {

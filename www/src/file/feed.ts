@@ -68,7 +68,7 @@ async function judge(
   onFinding: (id: number, finding: Finding) => void,
 ) {
   const texts = batch.map(({ text }) => text);
-  const gathered = batch.map(({ id }) => ({ id, answers: {} as Partial<Answers> }));
+  const gathered: { id: number; answers: Partial<Answers> }[] = batch.map(({ id }) => ({ id, answers: {} }));
   const expected = 1 + Number(topics.length > 0) + Number(find);
   const into = <Part extends keyof Answers>(part: Part) => ({
     signal,

@@ -77,7 +77,7 @@ export function toCsv(rows: Row[], delimiter: "," | ";"): Blob {
   });
 }
 
-/** Texts are written as strings, which Excel never runs. With `untyped`, plain whole numbers among them become numbers. */
+/** Texts are written as strings, which Excel never runs. `untyped` cells come from a file that has only texts. */
 export function toXlsx(rows: Row[], { untyped, numbers }: { untyped: boolean; numbers: number[] }): Promise<Blob> {
   const tooLong = rows.findIndex((row) => row.some((cell) => typeof cell === "string" && cell.length > MAX_EXCEL_CELL));
   if (tooLong >= 0) throw new Problem("cell-too-long", numbers[tooLong - 1] ?? 1);
@@ -85,8 +85,7 @@ export function toXlsx(rows: Row[], { untyped, numbers }: { untyped: boolean; nu
   function write(cell: Cell) {
     if (cell instanceof Date)
       return { value: cell, format: cellText(cell).includes(":") ? "yyyy-mm-dd hh:mm:ss" : "yyyy-mm-dd" };
-    if (typeof cell !== "string") return cell;
-    return untyped && /^(0|-?[1-9]\d{0,10})$/.test(cell) ? Number(cell) : escapeCodes(cell);
+    return typeof cell === "string" ? escapeCodes(cell) : cell;
   }
   const [head = [], ...body] = rows;
   const top = rows.slice(0, 100);
@@ -94,7 +93,18 @@ export function toXlsx(rows: Row[], { untyped, numbers }: { untyped: boolean; nu
     width: Math.min(60, 4 + Math.max(6, ...top.map((row) => cellText(row[column]).length))),
   }));
   const titles = head.map((name) => ({ value: escapeCodes(cellText(name)), fontWeight: "bold" as const }));
-  return writeWorkbook([titles, ...body.map((row) => row.map(write))], { columns, stickyRowsCount: 1 }).toBlob();
+  return writeWorkbook([titles, ...body.map((row) => row.map((cell) => write(untyped ? typed(cell) : cell)))], {
+    columns,
+    stickyRowsCount: 1,
+  }).toBlob();
+}
+
+/** Only where nothing is lost or guessed: `007`, `1.200` and `03/04/2025` stay texts. */
+function typed(cell: Cell): Cell {
+  if (typeof cell !== "string") return cell;
+  if (/^(0|-?[1-9]\d{0,10})$/.test(cell)) return Number(cell);
+  const date = /^20\d\d-\d\d-\d\d$/.test(cell) ? new Date(cell) : undefined;
+  return date?.getUTCDate() === Number(cell.slice(-2)) ? date : cell;
 }
 
 /** XLSX spells as `_x000D_` the characters that XML would lose, and an underscore that would start such a code. */

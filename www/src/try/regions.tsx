@@ -10,6 +10,8 @@ import type { Analysis } from "./analyse.js";
 
 const LONGEST_SIDE = 1000;
 const OUTLINED = 3;
+/** The side of the square that holds a region's number. */
+const TAG = 42;
 
 export function Regions({ image, analysis }: { image: File; analysis: Analysis }) {
   const t = words.value.try;
@@ -29,7 +31,7 @@ export function Regions({ image, analysis }: { image: File; analysis: Analysis }
   useEffect(() => () => bitmap?.close(), [bitmap]);
 
   if (error !== undefined) return <Notice>{t.undrawable}</Notice>;
-  const weights = regions.slice(0, OUTLINED).map(({ weight }, index) => `${index + 1}: ${percent(weight)}`);
+  const weights = regions.slice(0, OUTLINED).map(({ weight }, index) => `${index + 1}:\u00A0${percent(weight)}`);
   return (
     <figure id="regions" class="stack">
       {subjects.length > 1 && (
@@ -47,28 +49,41 @@ export function Regions({ image, analysis }: { image: File; analysis: Analysis }
   );
 }
 
-/** Dims each region by how little it counted, and numbers the heaviest. */
+/** Dims the picture, lights each region by how much it counted, and numbers the heaviest. */
 function draw(canvas: HTMLCanvasElement, bitmap: ImageBitmap, regions: Region[]) {
   const scale = LONGEST_SIDE / Math.max(bitmap.width, bitmap.height);
-  canvas.width = Math.ceil(scale * bitmap.width);
-  canvas.height = Math.ceil(scale * bitmap.height);
+  canvas.width = Math.max(1, Math.round(scale * bitmap.width));
+  canvas.height = Math.max(1, Math.round(scale * bitmap.height));
   const pen = canvas.getContext("2d");
   if (!pen) return;
-  pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
+  const paint = () => {
+    pen.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
+  };
+  paint();
+  const [heaviest] = regions;
+  if (!heaviest) return;
+  pen.fillStyle = "rgb(0 0 0 / 55%)";
+  pen.fillRect(0, 0, canvas.width, canvas.height);
   const box = ({ x, y, width, height }: Region) => [scale * x, scale * y, scale * width, scale * height] as const;
-  const heaviest = regions[0]?.weight ?? 1;
   for (const region of regions) {
-    pen.fillStyle = `rgb(0 0 0 / ${0.6 * (1 - region.weight / heaviest)})`;
-    pen.fillRect(...box(region));
+    pen.save();
+    pen.beginPath();
+    pen.rect(...box(region));
+    pen.clip();
+    pen.globalAlpha = region.weight / heaviest.weight;
+    paint();
+    pen.restore();
   }
-  pen.font = "bold 40px system-ui, sans-serif";
-  pen.lineWidth = 6;
+  pen.font = "bold 36px system-ui, sans-serif";
+  pen.textAlign = "center";
+  pen.lineWidth = 4;
   for (const [index, region] of regions.slice(0, OUTLINED).entries()) {
     const [x, y, width, height] = box(region);
+    const top = y >= TAG ? y - TAG : y + height;
     pen.strokeStyle = pen.fillStyle = "#ffd23f";
-    pen.strokeRect(x + 3, y + 3, width - 6, height - 6);
-    pen.fillRect(x, y, 46, 50);
+    pen.strokeRect(x + 2, y + 2, width - 4, height - 4);
+    pen.fillRect(x, top, TAG, TAG);
     pen.fillStyle = "#000";
-    pen.fillText(String(index + 1), x + 11, y + 39);
+    pen.fillText(String(index + 1), x + TAG / 2, top + 0.8 * TAG);
   }
 }

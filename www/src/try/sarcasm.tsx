@@ -11,12 +11,13 @@ import { sarcasm, text } from "./state.js";
 
 const FIELDS = ["context", "authorHistory", "forumHistory"] as const;
 
-export function SarcasmFields() {
+export function Sarcasm() {
   const t = words.value.sarcasm;
   const { wanted } = sarcasm;
   return (
     <>
       <Checkbox id="sarcasm-wanted" label={t.check} checked={wanted.value} onChange={(on) => (wanted.value = on)} />
+      {wanted.value && <SarcasmResult />}
       {wanted.value &&
         FIELDS.map((field) => (
           <TextField key={field} id={field} label={t[field]} state={sarcasm[field]} rows={2} placeholder={t.perLine} />
@@ -25,14 +26,14 @@ export function SarcasmFields() {
   );
 }
 
-export function SarcasmResult() {
+function SarcasmResult() {
   const current = model.value;
   const lists = FIELDS.map((field) => sarcasm[field].value);
   const [context, authorHistory, forumHistory] = lists.map((list) => list.split("\n").filter((line) => line.trim()));
   const post = { text: text.value, context, authorHistory, forumHistory };
-  const wanted = sarcasm.wanted.value && post.text.trim() !== "" && post.text.length <= MAX_TEXT;
+  const wanted = post.text.trim() !== "" && post.text.length <= MAX_TEXT;
   const { result, error, stale, retry } = useAnswer(
-    wanted && current?.tasks.includes("sarcasm") ? (signal) => withAddOn(current.sarcasm(post, { signal })) : undefined,
+    wanted && current ? (signal) => withAddOn(current.sarcasm(post, { signal })) : undefined,
     [current, post.text, ...lists],
     PAUSE,
   );
@@ -43,9 +44,9 @@ export function SarcasmResult() {
         <button onClick={retry}>{t.app.retry}</button>
       </ErrorNotice>
       {result && (
-        <section class="card" aria-label={t.sarcasm.title} aria-busy={stale}>
+        <div class="card" aria-busy={stale}>
           <VerdictPanel id="sarcasm" title={t.sarcasm.title} verdict={{ ...result, score: null }} />
-        </section>
+        </div>
       )}
     </>
   );

@@ -9,7 +9,7 @@ import { useAnswer } from "../ui/use-answer.js";
 import { analyse, PAUSE } from "./analyse.js";
 import { examples } from "./examples.js";
 import { Result } from "./result.js";
-import { SarcasmFields, SarcasmResult } from "./sarcasm.js";
+import { Sarcasm } from "./sarcasm.js";
 import { picture, text, topics } from "./state.js";
 
 export function TryView() {
@@ -46,7 +46,7 @@ export function TryView() {
           <TextField id="asked" label={t.topics} state={topics} placeholder={t.topicsPlaceholder} />
         )}
         {(image ?? current?.pictures ?? true) && <PictureField />}
-        {current?.tasks.includes("sarcasm") && <SarcasmFields />}
+        {current?.tasks.includes("sarcasm") && <Sarcasm />}
       </section>
       <div class="stack">
         <ErrorNotice error={failed?.error}>
@@ -57,7 +57,6 @@ export function TryView() {
         ) : (
           !failed && <p class="placeholder">{hasText || image ? t.waiting : t.empty}</p>
         )}
-        <SarcasmResult />
       </div>
     </div>
   );
