@@ -1,4 +1,4 @@
-// Writes `dist/`: the entry, the worker, the types, both wasm files and the model.
+// Writes `dist/`: the entry, the worker, the types, the wasm files, the model and its add-ons.
 
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -7,7 +7,7 @@ import { inRoot, ScriptError, tool } from "./shell.js";
 import { BUILDS, buildWasm, hashOf } from "./wasm.js";
 
 const SOURCE = inRoot("crates/wasm/ts");
-const MODEL = inRoot("models/core.safetensors");
+const MODELS = ["core", "picture", "sarcasm"];
 
 async function bundle(input, output, options = {}) {
   const result = await rolldown({ input, write: false, transform: { target: "es2022" }, ...options, output });
@@ -15,7 +15,7 @@ async function bundle(input, output, options = {}) {
 }
 
 /**
- * Serves `bindings:BUILD`. wasm-bindgen's module holds one instance for good; inside a function, it gives each model
+ * Serves `bindings:NAME`. wasm-bindgen's module holds one instance for good; inside a function, it gives each model
  * its own, which can be dropped on `dispose` or after a trap.
  */
 function bindingsPlugin(builds) {
@@ -42,10 +42,27 @@ function emitAssets(files) {
   return { name: "assets", transform: (code, id) => (path.basename(id) === "assets.ts" ? rename(code) : null) };
 }
 
+function readModel(name) {
+  const file = inRoot("models", `${name}.safetensors`);
+  if (!existsSync(file)) throw new ScriptError(`${file} is missing.`);
+  return readFileSync(file);
+}
+
+/** What `assets.ts` knows of the models before it has fetched them. */
+function describe(models) {
+  const id = /"format \d+, crc32 (\w{8})"/.exec(models.core.toString("latin1", 0, 128))?.[1];
+  if (!id) throw new ScriptError("models/core.safetensors is no model file.");
+  const sizes = Object.fromEntries(MODELS.map((name) => [name, models[name].length]));
+  return { CORE_ID: JSON.stringify(id), MODEL_BYTES: JSON.stringify(sizes) };
+}
+
 export async function buildPackage() {
-  const builds = Object.fromEntries(BUILDS.map((build) => [build, buildWasm(build)]));
-  if (!existsSync(MODEL)) throw new ScriptError(`${MODEL} is missing.`);
-  const model = readFileSync(MODEL);
+  const builds = {
+    ...Object.fromEntries(BUILDS.map((build) => [build, buildWasm("undertone-wasm", build)])),
+    decoder: buildWasm("undertone-decoder-wasm", "plain"),
+  };
+  const models = Object.fromEntries(MODELS.map((name) => [name, readModel(name)]));
+  const transform = { target: "es2022", define: describe(models) };
   const bindings = bindingsPlugin(builds);
 
   rmSync(inRoot("dist"), { recursive: true, force: true });
@@ -53,10 +70,9 @@ export async function buildPackage() {
   const assets = emitAssets({
     // Without imports or exports, the worker runs wherever a bundler copies it, as a script or as a module.
     "worker.js": await bundle(path.join(SOURCE, "worker.ts"), { format: "iife" }, { plugins: [bindings] }),
-    "core.safetensors": model,
-    ...Object.fromEntries(BUILDS.map((build) => [`${build}.wasm`, readFileSync(builds[build].wasm)])),
+    ...Object.fromEntries(MODELS.map((name) => [`${name}.safetensors`, models[name]])),
+    ...Object.fromEntries(Object.entries(builds).map(([name, { wasm }]) => [`${name}.wasm`, readFileSync(wasm)])),
   });
-  const transform = { target: "es2022", define: { CORE_MODEL_BYTES: String(model.length) } };
   const entry = await bundle(
     path.join(SOURCE, "index.ts"),
     { format: "es" },

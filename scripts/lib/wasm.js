@@ -33,17 +33,17 @@ function buildTool(name, ...args) {
   return executable(path.join(folder, "debug", name));
 }
 
-/** Returns the paths of the optimised wasm and of its JavaScript bindings. */
-export function buildWasm(build) {
-  cargoForWasm(build, ["build", "--package", "undertone-wasm", "--profile", "wasm"]);
-  const compiled = path.join(targetDir(build), WASM_TARGET, "wasm/undertone_wasm.wasm");
-  const folder = path.join(targetDir(build), "bindings");
+/** Builds a crate of bindings. Returns the paths of the optimised wasm and of its JavaScript side. */
+export function buildWasm(crate, build) {
+  cargoForWasm(build, ["build", "--package", crate, "--profile", "wasm"]);
+  const compiled = path.join(targetDir(build), WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
+  const folder = path.join(targetDir(build), "bindings", crate);
   const [stamp, wasm, bindings] = ["stamp", "optimised.wasm", "engine.js"].map((name) => path.join(folder, name));
 
   const inputs = [compiled, "crates/bindgen/src/main.rs", "node_modules/binaryen/package.json", "scripts/lib/wasm.js"];
   const hash = hashOf(Buffer.concat(inputs.map((file) => readFileSync(inRoot(file)))));
   if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== hash) {
-    console.log(`Optimising the ${build} SIMD build`);
+    console.log(`Optimising ${crate} for ${build} SIMD`);
     rmSync(folder, { recursive: true, force: true });
     run(buildTool("undertone-bindgen"), [compiled, folder]);
     // wasm-opt reads the features that it may use from the file, so the plain build stays plain.

@@ -1,5 +1,7 @@
 //! The WebAssembly bindings. Fetching, caching and workers are in `ts/`.
 
+mod picture;
+
 use std::rc::Rc;
 
 use js_sys::Array;
@@ -12,8 +14,15 @@ use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = r#"
-export interface EngineInfo { labels: string[]; tasks: string[]; languages: string[] }
-export interface EnginePost { text: string; aspects?: (string | { term?: string; start: number; end: number })[] }
+export interface EngineInfo { labels: string[]; tasks: string[]; languages: string[]; pictures: boolean; id: string }
+export interface EnginePost {
+  text: string;
+  aspects?: (string | { term?: string; start: number; end: number })[];
+  image?: { size: [number, number]; rgba: Uint8Array };
+  context?: string[];
+  authorHistory?: string[];
+  forumHistory?: string[];
+}
 export interface GpuStats { dispatches: number; submits: number; buffers: number }
 export interface EngineOptions { sentences?: boolean; explain?: boolean }
 "#;
@@ -71,6 +80,15 @@ impl Engine {
         Ok(Self { model: Loaded::Gpu(Rc::new(Model::open(&bytes, gpu).map_err(to_js)?)) })
     }
 
+    /// Takes the networks of an add-on file.
+    pub fn attach(&self, bytes: &[u8]) -> Result<(), JsValue> {
+        match &self.model {
+            Loaded::Cpu(model) => model.attach(bytes),
+            Loaded::Gpu(model) => model.attach(bytes),
+        }
+        .map_err(to_js)
+    }
+
     /// What the GPU has been asked to do so far; null on the CPU.
     #[wasm_bindgen(js_name = gpuStats, unchecked_return_type = "GpuStats | null")]
     pub fn gpu_stats(&self) -> JsValue {
@@ -91,7 +109,7 @@ impl Engine {
     #[wasm_bindgen(unchecked_return_type = "Promise<unknown[]>")]
     pub fn run(
         &self,
-        #[wasm_bindgen(unchecked_param_type = "\"sentiment\" | \"aspects\"")] verb: String,
+        #[wasm_bindgen(unchecked_param_type = "\"sentiment\" | \"aspects\" | \"sarcasm\"")] verb: String,
         #[wasm_bindgen(unchecked_param_type = "EnginePost[]")] posts: Array,
         #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
     ) -> js_sys::Promise {
@@ -106,13 +124,18 @@ impl Engine {
     }
 }
 
+fn read_post(post: JsValue) -> Result<Post, Error> {
+    Ok(Post { image: picture::of_post(post.clone())?, ..from_js(post)? })
+}
+
 async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
     model.require(verb)?;
     let options = Options { units: Units::Utf16, ..from_js(options)? };
     let mut valid: Vec<Post> = Vec::new();
-    let errors = posts.iter().map(|post| from_js(post).map(|post| valid.push(post)).err()).collect();
+    let errors = posts.iter().map(|post| read_post(post).map(|post| valid.push(post)).err()).collect();
     Ok(match verb {
         "aspects" => merge(errors, model.aspects(&valid, options).await?),
+        "sarcasm" => merge(errors, model.sarcasm(&valid).await?),
         _ => merge(errors, model.sentiment(&valid, options).await?),
     })
 }

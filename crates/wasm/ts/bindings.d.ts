@@ -1,7 +1,16 @@
-/** What wasm-bindgen generates for a build of `crates/wasm`, wrapped by `scripts/lib/package.js`. */
+// What wasm-bindgen generates, wrapped by `scripts/lib/package.js`.
+
+/** A build of `crates/wasm`. */
 declare module "bindings:*" {
+  /** A picture's own width and height, and its pixels at the size that the model reads. */
+  export interface Square {
+    size: [number, number];
+    rgba: Uint8Array;
+  }
+
   export interface Engine {
-    info(): { labels: string[]; tasks: string[]; languages: string[] };
+    info(): { labels: string[]; tasks: string[]; languages: string[]; pictures: boolean; id: string };
+    attach(bytes: Uint8Array): void;
     run(verb: string, posts: unknown[], options: { sentences: boolean; explain: boolean }): Promise<unknown[]>;
     free(): void;
   }
@@ -9,8 +18,24 @@ declare module "bindings:*" {
   export interface Bindings {
     default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
     Engine: { new (bytes: Uint8Array): Engine; onGpu(bytes: Uint8Array): Promise<Engine> };
+    checkHeader(start: Uint8Array): void;
+    checkSize(width: number, height: number): void;
+    square(rgba: Uint8Array, columns: number, rows: number): Uint8Array;
   }
 
   /** Makes bindings for one new instance, which polls its futures through the function given. */
   export default function createBindings(queueMicrotask: (poll: () => void) => void): Bindings;
+}
+
+/** `crates/decoder-wasm`. */
+declare module "bindings:decoder" {
+  import type { Square } from "bindings:plain";
+
+  export interface DecoderBindings {
+    default(options: { module_or_path: WebAssembly.Module }): Promise<{ memory: WebAssembly.Memory }>;
+    decode(bytes: Uint8Array): Square;
+  }
+
+  /** Makes bindings for one new instance. */
+  export default function createBindings(): DecoderBindings;
 }

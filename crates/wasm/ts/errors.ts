@@ -29,6 +29,20 @@ export function isFatal({ code }: Failure["error"]): boolean {
   return code === "engine-crashed" || code === "backend-failed";
 }
 
+/** Whether the fault lies with a model file, and would be the same on any backend. */
+export function isAboutModel(thrown: unknown): thrown is UndertoneError {
+  return thrown instanceof UndertoneError && thrown.code.endsWith("-model");
+}
+
+/** The engine's refusals are plain objects with a code. Whatever else it throws is a crash. */
+export function isRefusal(thrown: unknown): thrown is Failure["error"] {
+  return typeof (thrown as { code?: unknown } | undefined)?.code === "string";
+}
+
+export function refuse(code: ErrorCode, message: string): Failure {
+  return { error: { code, message } };
+}
+
 /** Errors leave wasm and workers as plain objects, since neither keeps a class. */
 export function revive({ code, message }: Failure["error"]): UndertoneError {
   return new UndertoneError(code, message);

@@ -1,11 +1,12 @@
+import { costOf } from "./cost.js";
 import { aborted } from "./errors.js";
-import { costOf, isFailure } from "./posts.js";
-import type { Chunk, EnginePost } from "./runner.js";
+import { isFailure } from "./posts.js";
+import type { CallChunk, CallPost } from "./runner.js";
 import type { CallOptions, Failure } from "./types.js";
 
 /** A chunk, with the place of each of its posts in the call. */
 export interface Part {
-  chunk: Chunk;
+  chunk: CallChunk;
   indices: number[];
   cost: number;
 }
@@ -21,14 +22,14 @@ export class Job {
 
   readonly #gathered: unknown[];
   /** The posts that have not been taken, the next one last. */
-  readonly #waiting: { index: number; post: EnginePost }[] = [];
+  readonly #waiting: { index: number; post: CallPost }[] = [];
   #done = 0;
   #resolve!: (results: unknown[]) => void;
   #reject!: (error: unknown) => void;
 
   constructor(
-    private readonly task: Omit<Chunk, "posts">,
-    private readonly posts: (EnginePost | Failure)[],
+    private readonly task: Omit<CallChunk, "posts">,
+    private readonly posts: (CallPost | Failure)[],
     private readonly options: CallOptions<unknown>,
   ) {
     this.#gathered = new Array<unknown>(posts.length);
@@ -55,14 +56,16 @@ export class Job {
   /** The next posts that fit this cost, and at least one. */
   take(limit: number): Part {
     const part: Part = { chunk: { ...this.task, posts: [] }, indices: [], cost: 0 };
+    const embedded = new Set();
     for (let next; (next = this.#waiting.at(-1)); this.#waiting.pop()) {
       const { index, post } = next;
-      if (part.cost > 0 && part.cost + this.#cost(post) > limit) break;
+      const cost = costOf(post, this.task.options, embedded);
+      if (part.cost > 0 && part.cost + cost > limit) break;
       part.chunk.posts.push(post);
       part.indices.push(index);
-      part.cost += this.#cost(post);
+      part.cost += cost;
+      this.remaining -= this.#cost(post);
     }
-    this.remaining -= part.cost;
     return part;
   }
 
@@ -101,7 +104,7 @@ export class Job {
     }
   }
 
-  #cost(post: EnginePost): number {
+  #cost(post: CallPost): number {
     return costOf(post, this.task.options);
   }
 

@@ -1,3 +1,4 @@
+import { untilAborted } from "./abort.js";
 import { requireAdapter } from "./adapter.js";
 import { Auto } from "./auto.js";
 import { aborted } from "./errors.js";
@@ -8,7 +9,7 @@ import { Pool } from "./pool.js";
 import { openModel } from "./source.js";
 import { coreCount } from "./thread.js";
 import type { LoadOptions, Model } from "./types.js";
-import { loadWasm } from "./wasm.js";
+import { loadEngine } from "./wasm.js";
 
 /** Each worker holds its own copy of the model, so the default stops short of a large machine's core count. */
 const DEFAULT_MAX_WORKERS = 4;
@@ -23,7 +24,7 @@ export async function load(options: LoadOptions = {}): Promise<Model> {
 
   // Ends whatever is still under way when the caller aborts or one part fails.
   const work = new AbortController();
-  const wasm = loadWasm(work.signal);
+  const wasm = loadEngine(work.signal);
   const launcher = new Launcher(wasm, backend === "auto" ? "cpu" : backend, workers !== 0);
   const opening = openModel(model, (bytes) => launcher.launch(bytes), { onProgress, signal: work.signal });
   try {
@@ -34,8 +35,8 @@ export async function load(options: LoadOptions = {}): Promise<Model> {
     const pool = new Pool(launcher, bytes, [runner], size);
     const [verb] = info.tasks;
     // Without a worker to spare, trying the GPU would hold up the caller's own work.
-    if (backend !== "auto" || maxWorkers === 1 || !verb) return createModel(info, pool);
-    return createModel(info, new Auto(pool, verb, { cores, cpuWorkers: size, maxWorkers }));
+    if (backend !== "auto" || maxWorkers === 1 || !verb) return createModel(info, pool, onProgress);
+    return createModel(info, new Auto(pool, verb, { cores, cpuWorkers: size, maxWorkers }), onProgress);
   } catch (error) {
     work.abort();
     launcher.close();
@@ -47,17 +48,4 @@ export async function load(options: LoadOptions = {}): Promise<Model> {
     );
     throw error;
   }
-}
-
-function untilAborted<T>(work: Promise<T>, signal?: AbortSignal): Promise<T> {
-  if (!signal) return work;
-  return new Promise((resolve, reject) => {
-    const abort = () => {
-      reject(aborted(signal));
-    };
-    signal.addEventListener("abort", abort);
-    void work.then(resolve, reject).finally(() => {
-      signal.removeEventListener("abort", abort);
-    });
-  });
 }

@@ -1,7 +1,11 @@
 import plain from "bindings:plain";
-import relaxed, { type Bindings, type Engine } from "bindings:relaxed";
+import relaxed, { type Bindings, type Engine, type Square } from "bindings:relaxed";
+import { decodeInBrowser } from "./decode-in-browser.js";
+import { NodeDecoder } from "./decode-in-node.js";
 import type { Bytes } from "./download.js";
-import { crashed, isFatal, revive } from "./errors.js";
+import { crashed, isFatal, isRefusal, refuse, revive } from "./errors.js";
+import type { PackedImage } from "./image.js";
+import { isFailure } from "./posts.js";
 import type { Chunk, Runner } from "./runner.js";
 import type { Backend, Failure } from "./types.js";
 import type { Wasm } from "./wasm.js";
@@ -11,6 +15,7 @@ export class LocalRunner implements Runner {
   alive = true;
   #bindings?: Bindings;
   #engine?: Engine;
+  #decoder?: NodeDecoder;
   #onTrap?: (trap: unknown) => void;
 
   start({ build, module }: Wasm) {
@@ -39,10 +44,22 @@ export class LocalRunner implements Runner {
     });
   }
 
-  run({ verb, posts, options }: Chunk) {
+  attach(addOn: Bytes) {
     return this.#guard(() => {
-      if (!this.#engine) throw new Error("it has no model");
-      return this.#engine.run(verb, posts, options);
+      this.#running().engine.attach(addOn);
+    });
+  }
+
+  run({ verb, posts, options, decoder }: Chunk) {
+    return this.#guard(async () => {
+      const decoded = [];
+      for (const post of posts) {
+        const image = post.image && (await this.#decode(post.image, decoder));
+        decoded.push(isFailure(image) ? image : { ...post, image });
+      }
+      const readable = decoded.filter((post) => !isFailure(post));
+      const answers = (await this.#running().engine.run(verb, readable, options)).values();
+      return decoded.map((post) => (isFailure(post) ? post : answers.next().value));
     });
   }
 
@@ -54,11 +71,27 @@ export class LocalRunner implements Runner {
       // An instance that has trapped may trap again.
     }
     // Wasm memory never shrinks; it comes back only when the whole instance is collected.
-    this.#bindings = this.#engine = undefined;
+    this.#bindings = this.#engine = this.#decoder = undefined;
     this.alive = false;
   }
 
-  /** The engine's refusals are plain objects with a code. Whatever else it throws is a crash. */
+  #running() {
+    if (!this.#bindings || !this.#engine) throw new Error("it has no model");
+    return { bindings: this.#bindings, engine: this.#engine };
+  }
+
+  async #decode(image: PackedImage, decoder?: WebAssembly.Module): Promise<Square | Failure> {
+    if (isFailure(image)) return image;
+    const { bindings } = this.#running();
+    try {
+      if (!decoder) return await decodeInBrowser(image, bindings);
+      return await (this.#decoder ??= new NodeDecoder(decoder)).decode(image as Bytes);
+    } catch (thrown) {
+      if (!isRefusal(thrown)) throw thrown;
+      return refuse(thrown.code, thrown.message);
+    }
+  }
+
   async #guard<T>(action: () => T | Promise<T>): Promise<T> {
     try {
       return await new Promise<T>((resolve, reject) => {
@@ -73,8 +106,4 @@ export class LocalRunner implements Runner {
       this.#onTrap = undefined;
     }
   }
-}
-
-function isRefusal(thrown: unknown): thrown is Failure["error"] {
-  return typeof (thrown as { code?: unknown } | undefined)?.code === "string";
 }

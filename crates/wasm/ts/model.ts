@@ -1,16 +1,33 @@
-import { disposed, revive, UndertoneError } from "./errors.js";
+import { untilAborted } from "./abort.js";
+import { AddOns } from "./add-ons.js";
+import { aborted, disposed, revive, UndertoneError } from "./errors.js";
 import { Job } from "./job.js";
 import { checkCallOptions } from "./options.js";
-import { isFailure, readPost } from "./posts.js";
+import { isFailure, readPosts } from "./posts.js";
 import type { ModelInfo } from "./runner.js";
 import { runJob, type Scheduler } from "./scheduler.js";
-import type { CallOptions, Model, SentimentOptions, Verb } from "./types.js";
+import type { CallOptions, LoadOptions, Model, SentimentOptions, Verb } from "./types.js";
 
 type Options = CallOptions<unknown> & Pick<SentimentOptions, "sentences" | "explain">;
 
 /** The methods are closures, so that they can be destructured and survive the proxies of reactive frameworks. */
-export function createModel({ labels, tasks, languages }: ModelInfo, scheduler: Scheduler): Model {
+export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: LoadOptions["onProgress"]): Model {
+  const addOns = new AddOns(core, scheduler, onProgress);
+  const { labels, tasks, languages, pictures } = addOns.info;
   let open = true;
+
+  async function answer(verb: string, given: unknown[], options: Options) {
+    if (options.signal?.aborted) throw aborted(options.signal);
+    const posts = readPosts(given, verb, pictures);
+    const task = { verb, options: { sentences: Boolean(options.sentences), explain: Boolean(options.explain) } };
+    try {
+      const fetching = addOns.fetchFor(verb, posts);
+      const needs = fetching && (await untilAborted(fetching, options.signal));
+      return await runJob(scheduler, new Job({ ...task, needs }, posts, options));
+    } finally {
+      for (const post of posts) if (!isFailure(post)) post.image?.release?.();
+    }
+  }
 
   function verb<Result>(name: string) {
     return async function (input: unknown, options: Options = {}) {
@@ -20,9 +37,7 @@ export function createModel({ labels, tasks, languages }: ModelInfo, scheduler: 
         throw new UndertoneError("unsupported-task", `This model has no "${name}" task; it has ${tasks.join(", ")}.`);
       }
       const batch = Array.isArray(input);
-      const posts = Array.from(batch ? input : [input], (post) => readPost(post, name));
-      const extras = { sentences: Boolean(options.sentences), explain: Boolean(options.explain) };
-      const results = await runJob(scheduler, new Job({ verb: name, options: extras }, posts, options));
+      const results = await answer(name, batch ? input : [input], options);
       if (batch) return results;
       if (isFailure(results[0])) throw revive(results[0].error);
       return results[0];
@@ -36,11 +51,13 @@ export function createModel({ labels, tasks, languages }: ModelInfo, scheduler: 
     labels: Object.freeze(labels),
     tasks: Object.freeze(tasks),
     languages: Object.freeze(languages),
+    pictures,
     sentiment: verb("sentiment"),
     aspects: verb("aspects"),
     sarcasm: verb("sarcasm"),
     dispose() {
       open = false;
+      addOns.dispose();
       scheduler.dispose();
     },
   };

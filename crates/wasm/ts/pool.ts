@@ -1,5 +1,6 @@
 import type { Bytes } from "./download.js";
-import { disposed } from "./errors.js";
+import { disposed, isAboutModel } from "./errors.js";
+import { feed } from "./feed.js";
 import type { Job, Part } from "./job.js";
 import type { Launcher } from "./launcher.js";
 import { inNode } from "./node.js";
@@ -110,7 +111,7 @@ export class Pool implements Scheduler {
 
   async #work(runner: Runner, job: Job, part: Part) {
     this.#busy.set(runner, { job, part });
-    const outcome = await runner.run(part.chunk).catch((error: unknown) => ({ error }));
+    const outcome = await feed(runner, part.chunk).catch((error: unknown) => ({ error }));
     // On the calling thread, nothing else could run between one chunk and the next.
     if (!this.launcher.inWorkers && this.#queue.cost > 0) await nextTask();
     this.#busy.delete(runner);
@@ -125,7 +126,7 @@ export class Pool implements Scheduler {
   }
 
   #fail(job: Job, error: unknown, part?: Part) {
-    if (this.onFailure && !job.settled) this.onFailure(job, part);
+    if (this.onFailure && !job.settled && !isAboutModel(error)) this.onFailure(job, part);
     else job.fail(error);
   }
 

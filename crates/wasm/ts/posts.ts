@@ -1,30 +1,66 @@
 // Turns what callers pass into plain data that can cross to a worker. The engine checks limits and spans.
 
-import type { Chunk, EnginePost } from "./runner.js";
-import type { AspectQuery, ErrorCode, Failure } from "./types.js";
+import { refuse } from "./errors.js";
+import { holdImage } from "./image.js";
+import type { CallPost } from "./runner.js";
+import type { AspectQuery, Failure } from "./types.js";
 
-export function readPost(post: unknown, verb: string): EnginePost | Failure {
-  if (typeof post === "string") return { text: post };
-  const { text, image, aspects } = fieldsOf(post);
-  if (typeof text !== "string")
-    return refuse("invalid-input", "A post is a string, or an object with a string `text`.");
-  if (image != null) return refuse("unsupported-task", "This model cannot read pictures.");
-  if (verb !== "aspects" || aspects == null) return { text };
+type Fields = Record<string, unknown>;
 
-  const queries = Array.isArray(aspects) ? Array.from(aspects, readAspect) : undefined;
-  if (queries?.every((query) => query !== undefined)) return { text, aspects: queries };
-  return refuse("invalid-input", "`aspects` is an array of names and of spans, each with a whole `start` and `end`.");
+/** Reads the fields that the verb uses. `pictures` says whether the model reads those. */
+export function readPosts(posts: unknown[], verb: string, pictures: boolean): (CallPost | Failure)[] {
+  const readTexts = textsReader();
+  return Array.from(posts, (given) => {
+    if (typeof given === "string") return { text: given };
+    const fields = fieldsOf(given);
+    const { text, image } = fields;
+    if (typeof text !== "string")
+      return refuse("invalid-input", "A post is a string, or an object with a string `text`.");
+    if (verb === "sarcasm") return withConversation({ text }, fields, readTexts);
+    const post = verb === "aspects" ? withAspects({ text }, fields) : { text };
+    if (image == null || isFailure(post)) return post;
+    if (!pictures) return refuse("unsupported-task", "This model was not trained to read pictures.");
+    const held = holdImage(image);
+    return isFailure(held) ? held : { ...post, image: held };
+  });
 }
 
 export function isFailure(value: unknown): value is Failure {
   return "error" in fieldsOf(value);
 }
 
-/** A measure of the work in a post, in characters. Each prompt counts like a short text. */
-export function costOf({ text, aspects }: EnginePost, { sentences, explain }: Chunk["options"]): number {
-  // Explaining reads a sentence again for each of its words.
-  const passes = explain ? 16 : sentences ? 2 : 1;
-  return passes * (text.length + 32 * (1 + (aspects?.length ?? 0)));
+function withConversation(post: CallPost, fields: Fields, readTexts: ReturnType<typeof textsReader>) {
+  for (const name of ["context", "authorHistory", "forumHistory"] as const) {
+    const given = fields[name];
+    if (given == null) continue;
+    const texts = readTexts(given);
+    if (!texts) return refuse("invalid-input", `\`${name}\` is a string, or an array of strings.`);
+    post[name] = texts;
+  }
+  return post;
+}
+
+/** Reads equal lists into one array, so that a history that many posts share is kept, sent and counted once. */
+function textsReader() {
+  const byIdentity = new Map<unknown, string[]>();
+  const byContents = new Map<string, string[]>();
+  return (given: unknown): string[] | undefined => {
+    if (byIdentity.has(given)) return byIdentity.get(given);
+    const list: unknown[] = Array.isArray(given) ? Array.from(given) : [given];
+    if (!list.every((text) => typeof text === "string")) return undefined;
+    const contents = JSON.stringify(list);
+    const texts = byContents.get(contents) ?? list;
+    byContents.set(contents, texts);
+    byIdentity.set(given, texts);
+    return texts;
+  };
+}
+
+function withAspects(post: CallPost, { aspects }: Fields): CallPost | Failure {
+  if (aspects == null) return post;
+  const queries = Array.isArray(aspects) ? Array.from(aspects, readAspect) : undefined;
+  if (queries?.every((query) => query !== undefined)) return { ...post, aspects: queries };
+  return refuse("invalid-input", "`aspects` is an array of names and of spans, each with a whole `start` and `end`.");
 }
 
 function readAspect(aspect: unknown): AspectQuery | undefined {
@@ -39,10 +75,6 @@ function isOffset(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
-function fieldsOf(value: unknown): Record<string, unknown> {
-  return typeof value === "object" && value !== null ? (value as Record<string, unknown>) : {};
-}
-
-function refuse(code: ErrorCode, message: string): Failure {
-  return { error: { code, message } };
+function fieldsOf(value: unknown): Fields {
+  return typeof value === "object" && value !== null ? (value as Fields) : {};
 }

@@ -1,21 +1,24 @@
 // Gets a model's bytes from wherever they are, and hands them to the engine to be checked.
 
-import { coreModel, type ShippedModel } from "./assets.js";
+import { type ShippedModel, shippedModel } from "./assets.js";
 import { readCached, writeCached } from "./cache.js";
 import { attempt, type Bytes, checkSize, type Location, onDisk, readBody, readFile, request } from "./download.js";
-import { UndertoneError } from "./errors.js";
-import type { Launched } from "./launcher.js";
+import { isAboutModel, UndertoneError } from "./errors.js";
 import { inNode } from "./node.js";
 import type { LoadOptions, ModelSource } from "./types.js";
 
-type Open = (bytes: Promise<Bytes>) => Promise<Launched>;
+interface Opened {
+  bytes: Bytes;
+}
+type Open<T extends Opened> = (bytes: Promise<Bytes>) => Promise<T>;
 type Options = Pick<LoadOptions, "onProgress" | "signal">;
 
-export async function openModel(source: ModelSource | undefined, open: Open, options: Options): Promise<Launched> {
-  if (source === undefined) {
-    const shipped = coreModel();
-    return openLocation(shipped.url, open, options, shipped);
-  }
+export function openShipped<T extends Opened>(shipped: ShippedModel, open: Open<T>, options: Options) {
+  return openLocation(shipped.url, open, options, shipped);
+}
+
+export async function openModel<T extends Opened>(source: ModelSource | undefined, open: Open<T>, options: Options) {
+  if (source === undefined) return openShipped(shippedModel("core"), open, options);
   if (typeof source === "string" || source instanceof URL) return openLocation(locate(source), open, options);
   const name = (source as Partial<File> | null)?.name ?? "the model";
   return openNamed(name, readContents(source, name), open, options);
@@ -45,7 +48,7 @@ async function readContents(source: Blob | ArrayBuffer | ArrayBufferView, name: 
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
 }
 
-async function openLocation(url: Location, open: Open, options: Options, shipped?: ShippedModel) {
+async function openLocation<T extends Opened>(url: Location, open: Open<T>, options: Options, shipped?: ShippedModel) {
   const file = String(url);
   if (onDisk(url)) return openNamed(file, readFile(url), open, options);
 
@@ -60,18 +63,18 @@ async function openLocation(url: Location, open: Open, options: Options, shipped
   // A shipped model's URL changes with its contents. Any other may change in place, so its server is always asked.
   const read = async () => (shipped && (await readCached(shipped))) ?? download("no-cache");
 
-  const launched = await openNamed(file, read(), open, options).catch((error: unknown) => {
+  const opened = await openNamed(file, read(), open, options).catch((error: unknown) => {
     const badCopy = error instanceof UndertoneError && ["damaged-model", "not-a-model"].includes(error.code);
     if (!badCopy) throw error;
     return openNamed(file, download("reload"), open, options);
   });
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-condition -- `download` sets it
-  if (shipped && fetched) await writeCached(shipped, launched.bytes);
-  return launched;
+  if (shipped && fetched) await writeCached(shipped, opened.bytes);
+  return opened;
 }
 
 /** Reports the end of the read, and names the file where the engine refuses it. */
-async function openNamed(file: string, read: Promise<Bytes>, open: Open, { onProgress }: Options) {
+async function openNamed<T extends Opened>(file: string, read: Promise<Bytes>, open: Open<T>, { onProgress }: Options) {
   const reported = read.then((bytes) => {
     onProgress?.({ file, loaded: bytes.length, total: bytes.length });
     return bytes;
@@ -79,7 +82,7 @@ async function openNamed(file: string, read: Promise<Bytes>, open: Open, { onPro
   try {
     return await open(reported);
   } catch (error) {
-    if (!(error instanceof UndertoneError && error.code.endsWith("-model"))) throw error;
+    if (!isAboutModel(error)) throw error;
     throw new UndertoneError(error.code, `Could not open ${file}: ${error.message}`);
   }
 }

@@ -5,7 +5,7 @@ import type { Reply, Request } from "./messages.js";
 import { builtin, inNode } from "./node.js";
 
 export interface Thread {
-  post(request: Request, transfer: ArrayBuffer[]): void;
+  post(request: Request, transfer: Transferable[]): void;
   terminate(): void;
 }
 
@@ -38,7 +38,7 @@ async function spawnInNode({ onReply, onDeath }: Listener): Promise<Thread> {
   worker.unref();
   return {
     post(request, transfer) {
-      worker.postMessage(request, transfer);
+      worker.postMessage(request, transfer as ArrayBuffer[]);
       worker.ref();
     },
     terminate: () => void worker.terminate(),

@@ -7,6 +7,9 @@ export type ErrorCode =
   | "disposed"
   | "download-failed"
   | "engine-crashed"
+  | "history-too-long"
+  | "image-too-large"
+  | "invalid-image"
   | "invalid-input"
   | "invalid-option"
   | "model-too-large"
@@ -40,6 +43,7 @@ export interface LoadOptions {
   backend?: "auto" | Backend;
   /** The most workers to use; 0 runs on the calling thread. Default: one, and up to four while a large batch runs. */
   workers?: number;
+  /** Also called later, for an add-on that is fetched on its first use. */
   onProgress?: (progress: LoadProgress) => void;
   signal?: AbortSignal;
 }
@@ -63,18 +67,21 @@ export interface SentimentOptions extends CallOptions<Sentiment> {
 /** An aspect to judge: a name, which need not stand in the text, or a span of the text. */
 export type AspectQuery = string | { term?: string; start: number; end: number };
 
+/** A picture file's contents or, in a browser, anything that a canvas can draw. */
+export type ImageSource = ArrayBuffer | ArrayBufferView | ImageBitmapSource;
+
 export interface PostFields {
   text: string;
-  /** Encoded bytes, or anything that a canvas can draw. A model that cannot see refuses the post. */
-  image?: Uint8Array | Blob | CanvasImageSource;
+  /** For `sentiment` and `aspects`. A model without `pictures` refuses the post. */
+  image?: ImageSource;
   /** The aspects to judge, one result each. Left out, the model finds them. */
   aspects?: readonly AspectQuery[];
   /** For sarcasm: the earlier turns or the headline, oldest first. */
-  context?: readonly string[];
+  context?: string | readonly string[];
   /** For sarcasm: other comments by this author. */
-  authorHistory?: readonly string[];
+  authorHistory?: string | readonly string[];
   /** For sarcasm: other comments from this forum. */
-  forumHistory?: readonly string[];
+  forumHistory?: string | readonly string[];
 }
 
 export type Post = string | PostFields;
@@ -95,12 +102,24 @@ export interface Verdict {
   probabilities: Record<string, number> | null;
 }
 
+/** A box in the upright picture's own pixels. */
+export interface Region {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** Its share of the attention that was paid to all regions. */
+  weight: number;
+}
+
 export interface Sentiment extends Verdict {
   sentences?: (Span & Verdict)[];
   /** Whether one sentence is clearly positive and another clearly negative. */
   mixed?: boolean;
   /** A weight above zero pulled towards positive or, with labels that are no polarities, towards `label`. */
   words?: (Span & { weight: number })[];
+  /** Where the model looked, heaviest first, if it judged a picture too. */
+  regions?: Region[];
 }
 
 export interface Aspect extends Verdict {
@@ -112,6 +131,8 @@ export interface Aspect extends Verdict {
   start: number | null;
   end: number | null;
   opinions: Span[];
+  /** Where the model looked, heaviest first, if it judged a picture too. */
+  regions?: Region[];
 }
 
 export interface Aspects {
@@ -133,6 +154,8 @@ export interface Model {
   /** The verbs that this model answers. The others reject with `"unsupported-task"`. */
   readonly tasks: readonly string[];
   readonly languages: readonly string[];
+  /** Whether a post may have an `image`. */
+  readonly pictures: boolean;
   readonly sentiment: Verb<Sentiment, SentimentOptions>;
   readonly aspects: Verb<Aspects>;
   readonly sarcasm: Verb<Sarcasm>;

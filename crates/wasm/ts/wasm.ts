@@ -1,10 +1,11 @@
-// Picks the wasm build that this JavaScript engine can run, and compiles it.
+// Compiles the wasm files. Of the engine's two builds, it picks the one that can run here.
 
 import { wasmUrls } from "./assets.js";
 import { failed, onDisk, readBody, readFile, request } from "./download.js";
 import { messageOf, UndertoneError } from "./errors.js";
 
-type Build = keyof typeof wasmUrls;
+type Name = keyof typeof wasmUrls;
+type Build = Exclude<Name, "decoder">;
 
 export interface Wasm {
   build: Build;
@@ -12,13 +13,17 @@ export interface Wasm {
 }
 
 /** Shared by all models, so that they also share the machine code that gets optimised as it runs. */
-const compiled = new Map<Build, WebAssembly.Module>();
+const compiled = new Map<Name, WebAssembly.Module>();
 
-export async function loadWasm(signal: AbortSignal): Promise<Wasm> {
+export async function loadWasm(name: Name, signal: AbortSignal): Promise<WebAssembly.Module> {
+  const module = compiled.get(name) ?? (await compile(wasmUrls[name](), signal));
+  compiled.set(name, module);
+  return module;
+}
+
+export async function loadEngine(signal: AbortSignal): Promise<Wasm> {
   const build = chooseBuild();
-  const module = compiled.get(build) ?? (await compile(wasmUrls[build](), signal));
-  compiled.set(build, module);
-  return { build, module };
+  return { build, module: await loadWasm(build, signal) };
 }
 
 /** A module with one function, which pushes three vectors and then runs `instructions`. */

@@ -1,5 +1,6 @@
 import type { Bytes } from "./download.js";
 import { crashed, isFatal, revive } from "./errors.js";
+import { transferablesOf } from "./image.js";
 import type { Reply, Request } from "./messages.js";
 import type { Chunk, Runner } from "./runner.js";
 import { spawnThread, type Thread } from "./thread.js";
@@ -42,15 +43,20 @@ export class WorkerRunner implements Runner {
     return this.#send({ open: bytes, backend }, [bytes.buffer]) as ReturnType<Runner["open"]>;
   }
 
+  async attach(addOn: Bytes) {
+    await this.#send({ attach: addOn });
+  }
+
   run(chunk: Chunk) {
-    return this.#send({ run: chunk }) as ReturnType<Runner["run"]>;
+    const transfer = chunk.posts.flatMap(({ image }) => transferablesOf(image));
+    return this.#send({ run: chunk }, transfer) as ReturnType<Runner["run"]>;
   }
 
   close() {
     this.#end(crashed("its worker was closed"));
   }
 
-  #send(request: Request, transfer: ArrayBuffer[] = []) {
+  #send(request: Request, transfer: Transferable[] = []) {
     return new Promise((resolve, reject) => {
       if (this.#death) throw this.#death;
       this.#pending = { resolve, reject };

@@ -20,7 +20,7 @@ async function answer(port: Port, request: Request) {
     } else if ("open" in request) {
       port.postMessage({ value: await runner.open(request.open, request.backend) }, [request.open.buffer]);
     } else {
-      await runner.start(request.start);
+      await ("attach" in request ? runner.attach(request.attach) : runner.start(request.start));
       port.postMessage({ value: undefined });
     }
   } catch (thrown) {
