@@ -2,9 +2,11 @@
 
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { inRoot, output, run, ScriptError, which } from "./shell.js";
+import { executable, inRoot, output, run, ScriptError, which } from "./shell.js";
 
 export const WASM_TARGET = "wasm32-unknown-unknown";
+
+export const COMMAND = executable(inRoot("target/release/undertone"));
 
 /** A version for which conda-forge has both the compiler and the wasm standard library. */
 const CONDA_VERSION = "1.96.0";

@@ -16,17 +16,17 @@ const TYPES = {
 };
 
 /**
- * Serves the checkout on a free port of the loopback address; `/` is an empty page.
+ * Serves the checkout, or another folder, on a free port of the loopback address; `/` is an empty page.
  *
- * `host.rewrite(url, reply)` may change a reply's `status`, `headers` and `body`, or set `cutAt` to break the
+ * `host.rewrite(url, reply, request)` may change a reply's `status`, `headers` and `body`, or set `cutAt` to break the
  * connection after that many bytes. `host.requests` lists `{ path, status }` for each request.
  */
-export async function serve(headers = {}) {
+export async function serve(headers = {}, folder = inRoot()) {
   const server = createServer(async (request, response) => {
     const url = new URL(request.url, host.origin);
-    const reply = await read(url.pathname);
+    const reply = await read(folder, url.pathname);
     Object.assign(reply.headers, headers);
-    await host.rewrite?.(url, reply);
+    await host.rewrite?.(url, reply, request);
     host.requests.push({ path: url.pathname, status: reply.status });
     response.writeHead(reply.status, { "content-length": Buffer.byteLength(reply.body), ...reply.headers });
     if (reply.cutAt === undefined) response.end(reply.body);
@@ -45,11 +45,11 @@ export async function serve(headers = {}) {
   return host;
 }
 
-async function read(pathname) {
+async function read(folder, pathname) {
   if (pathname === "/") return { status: 200, headers: { "content-type": "text/html" }, body: "<!doctype html>" };
   try {
     const type = TYPES[path.extname(pathname)] ?? "application/octet-stream";
-    return { status: 200, headers: { "content-type": type }, body: await readFile(inRoot(`.${pathname}`)) };
+    return { status: 200, headers: { "content-type": type }, body: await readFile(path.join(folder, pathname)) };
   } catch {
     return { status: 404, headers: {}, body: "" };
   }

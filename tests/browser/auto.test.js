@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { patchWorkers, setUp } from "../support/browser.js";
-import { assertNear, TINY_MODEL, tinyReviews } from "../support/fixtures.js";
+import { assertNear, COMMENT, TINY_MODEL, tinyReviews } from "../support/fixtures.js";
 import { disguiseAdapter, simulateSpeeds, watchGpu } from "../support/patches.js";
 
 const CPU = [0, 10];
@@ -99,6 +99,28 @@ test("calls whose device is lost finish on the CPU, and later ones work", async 
   assert.equal(later.backend, "cpu");
   assert.deepEqual(calls[0], later);
   assertNear(calls[1].results, later.results.slice(0, 40));
+});
+
+test("the GPU's worker gets an add-on too", async (t) => {
+  const { host, page } = await setUp(t);
+  // Only the trial's made-up posts, which would take a software adapter minutes with the shipped model, are emptied.
+  patchWorkers(host, () =>
+    addEventListener("message", ({ data }) => {
+      if (data.run?.verb === "sentiment") for (const post of data.run.posts) post.text = "";
+    }),
+  );
+  await page.evaluate(disguiseAdapter, {});
+  await page.evaluate(simulateSpeeds, { cpu: CPU, webgpu: [0, 0.1] });
+  const [first, onGpu] = await page.evaluate(async (comment) => {
+    const model = await globalThis.undertone.load({ workers: 2 });
+    const first = await model.sarcasm(comment);
+    while (model.backend !== "webgpu") {
+      await new Promise((resolve) => setTimeout(resolve, 50));
+      await model.sentiment("");
+    }
+    return [first, { result: await model.sarcasm(comment), backend: model.backend }];
+  }, COMMENT);
+  assertNear(onGpu, { result: first, backend: "webgpu" });
 });
 
 for (const [name, workerPatch] of [

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { countRequests, firstAnswer, rewrite, setUp, visit } from "../support/browser.js";
+import { countRequests, damageCached, FAULTS, firstAnswer, rewrite, setUp, visit } from "../support/browser.js";
 import { assertVerdict, damage, MODEL_PATH } from "../support/fixtures.js";
 
 const MODEL = /\.safetensors$/;
@@ -25,19 +25,6 @@ test("the model is downloaded once, with progress", async (t) => {
   assert.equal(countRequests(host, ".safetensors"), 1);
 });
 
-const FAULTS = {
-  "index.html with status 200": {
-    change: (reply) => {
-      reply.headers["content-type"] = "text/html";
-      reply.body = "<!DOCTYPE html><title>App</title>";
-    },
-    says: /HTML page/,
-  },
-  "status 404": { change: (reply) => Object.assign(reply, { status: 404, body: "" }), says: /404/ },
-  "a broken connection": { change: (reply) => (reply.cutAt = 100_000), says: /Could not load/ },
-  "a file cut short": { change: (reply) => (reply.body = reply.body.subarray(0, -100_000)), says: /damaged|cut/ },
-};
-
 for (const ending of [".safetensors", ".wasm"]) {
   for (const [name, { change, says }] of Object.entries(FAULTS)) {
     test(`${name} for the ${ending} is named, and not remembered`, async (t) => {
@@ -58,14 +45,7 @@ for (const ending of [".safetensors", ".wasm"]) {
 test("a damaged cached copy is fetched again, and replaced", async (t) => {
   const { host, page } = await setUp(t);
   const expected = await firstAnswer(page);
-  await page.evaluate(async () => {
-    const cache = await caches.open("undertone");
-    const [key] = await cache.keys();
-    const entry = await cache.match(key);
-    const bytes = new Uint8Array(await entry.arrayBuffer());
-    bytes[bytes.length >> 1] ^= 1;
-    await cache.put(key, new Response(bytes, { headers: entry.headers }));
-  });
+  await damageCached(page, "core");
   assert.deepEqual([await firstAnswer(page), await firstAnswer(page)], [expected, expected]);
   assert.equal(countRequests(host, ".safetensors"), 2);
 });

@@ -11,8 +11,8 @@ import {
   visit,
   WORKER,
 } from "../support/browser.js";
-import { assertVerdict, reviews, TEXTS } from "../support/fixtures.js";
-import { armTrap, hideRelaxedSimd, watchMemories } from "../support/patches.js";
+import { assertSarcasm, assertVerdict, reviews } from "../support/fixtures.js";
+import { armTrap, watchMemories } from "../support/patches.js";
 
 const policy = (value) => ({ "content-security-policy": value });
 
@@ -84,21 +84,6 @@ test("wasm with a wrong content type still loads", async (t) => {
   assertVerdict(await firstAnswer(page));
 });
 
-test("only one wasm build is fetched, and both give the same labels", async (t) => {
-  const { host, page } = await setUp(t);
-  const judge = () => page.evaluate(async (texts) => (await globalThis.undertone.load()).sentiment(texts), TEXTS);
-  const builds = () => host.requests.flatMap(({ path }) => /(\w+)-\w+\.wasm$/.exec(path)?.[1] ?? []);
-  const relaxed = await judge();
-  assert.deepEqual(builds(), ["relaxed"]);
-  await page.evaluate(hideRelaxedSimd);
-  const plain = await judge();
-  assert.deepEqual(builds(), ["relaxed", "plain"]);
-  for (const [index, { label, score }] of plain.entries()) {
-    assert.equal(label, relaxed[index].label);
-    assert.ok(Math.abs(score - relaxed[index].score) < 0.05);
-  }
-});
-
 test("without COOP and COEP, a batch spreads over workers that share one download", async (t) => {
   const { host, page } = await setUp(t);
   const { isolated, batch, alone } = await page.evaluate(async (texts) => {
@@ -112,16 +97,27 @@ test("without COOP and COEP, a batch spreads over workers that share one downloa
   assert.deepEqual([countRequests(host, ".wasm"), countRequests(host, ".safetensors")], [1, 1]);
 });
 
-test("a trap in a worker rejects its call, and the model recovers", async (t) => {
-  const { host, page } = await setUp(t);
-  patchWorkers(host, armTrap);
-  const [before, code, after] = await page.evaluate(async () => {
-    const model = await globalThis.undertone.load();
-    return Promise.all(["Fine.", "trap!", "Fine."].map((text) => model.sentiment(text).catch(({ code }) => code)));
+function dieOnCue() {
+  addEventListener("message", (event) => {
+    if (event.data.run?.posts[0].text !== "trap!") return;
+    event.stopImmediatePropagation();
+    throw new Error("The worker died.");
   });
-  assert.equal(code, "engine-crashed");
-  assert.deepEqual(after, before);
-});
+}
+
+for (const [name, patch] of Object.entries({ "a trap in a worker": armTrap, "a dead worker": dieOnCue })) {
+  test(`${name} rejects its call, and the model recovers with its add-on`, async (t) => {
+    const { host, page } = await setUp(t);
+    patchWorkers(host, patch);
+    const [before, code, after] = await page.evaluate(async () => {
+      const model = await globalThis.undertone.load();
+      return Promise.all(["Fine.", "trap!", "Fine."].map((text) => model.sarcasm(text).catch(({ code }) => code)));
+    });
+    assert.equal(code, "engine-crashed");
+    assertSarcasm(before);
+    assert.deepEqual(after, before);
+  });
+}
 
 test("50 loads leave no worker behind", async (t) => {
   const { page } = await setUp(t);

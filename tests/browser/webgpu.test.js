@@ -2,17 +2,17 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { firstAnswer, patchWorkers, setUp } from "../support/browser.js";
-import { assertNear, TEXTS, TINY_MODEL, tinyReviews } from "../support/fixtures.js";
+import { firstAnswer, loadModel, patchWorkers, setUp } from "../support/browser.js";
+import { assertNear, COMMENT, TEXTS, TINY_MODEL, tinyReviews } from "../support/fixtures.js";
 import { watchGpu } from "../support/patches.js";
+import { assertSamePicture, CAPTION, SCENE } from "../support/pictures/index.js";
 
 /** Loads the tiny model as `globalThis.model`. `inEngine` evaluates on the thread that has the GPU. */
 async function open(t, workers) {
   const { host, page } = await setUp(t);
   patchWorkers(host, watchGpu);
   await page.evaluate(watchGpu);
-  const options = { model: TINY_MODEL, backend: "webgpu", workers };
-  await page.evaluate(async (options) => void (globalThis.model = await globalThis.undertone.load(options)), options);
+  await loadModel(page, { model: TINY_MODEL, backend: "webgpu", workers });
   return {
     page,
     inEngine: (...args) => (page.workers().at(-1) ?? page).evaluate(...args),
@@ -20,22 +20,24 @@ async function open(t, workers) {
   };
 }
 
-test("the shipped model answers as on the CPU, in three languages", async (t) => {
+test("the shipped model and its add-ons answer as on the CPU, in three languages", async (t) => {
   const { page } = await setUp(t);
   const answer = (backend) =>
     page.evaluate(
-      async ({ backend, texts }) => {
+      async ({ backend, texts, comment, pictured }) => {
         const model = await globalThis.undertone.load({ backend });
         const posts = [...texts, { text: texts[0], aspects: ["soup"] }];
-        const results = [await model.sentiment(texts), await model.aspects(posts)];
+        const results = [await model.sentiment(texts), await model.aspects(posts), await model.sarcasm(comment)];
+        const seen = await model.sentiment(pictured);
         model.dispose();
-        return { backend: model.backend, results };
+        return { backend: model.backend, results, seen };
       },
-      { backend, texts: TEXTS },
+      { backend, texts: TEXTS, comment: COMMENT, pictured: { text: CAPTION, image: new Uint8Array(SCENE) } },
     );
   const [cpu, gpu] = [await answer("cpu"), await answer("webgpu")];
   assert.deepEqual([cpu.backend, gpu.backend], ["cpu", "webgpu"]);
   assertNear(gpu.results, cpu.results);
+  assertSamePicture(gpu.seen, cpu.seen, "the picture");
 });
 
 for (const workers of [0, 1]) {

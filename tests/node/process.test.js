@@ -1,9 +1,13 @@
 // What takes a process of its own to see.
 
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { output } from "../../scripts/lib/shell.js";
+import { temporaryFolder } from "../support/fixtures.js";
 import { watchMemories } from "../support/patches.js";
+import { largePhoto } from "../support/pictures/index.js";
 
 /** Runs a function's source in a new process, and returns its result. Fails if the process does not end by itself. */
 function inProcess(body, prelude = "") {
@@ -59,4 +63,25 @@ test("memory stays flat over 10,000 calls", () => {
   }, `(${watchMemories})()`);
   assert.equal(late.wasm, early.wasm);
   assert.ok(late.heap - early.heap < 1e6, `${early.heap} bytes grew to ${late.heap}`);
+});
+
+test("the memory that decoded a photo of 50 megapixels is given back", async (t) => {
+  const file = path.join(temporaryFolder(t), "photo.jpg");
+  writeFileSync(file, await largePhoto());
+  const { regions, held } = inProcess(
+    async ({ load }) => {
+      const model = await load({ workers: 0 });
+      const image = (await import("node:fs")).readFileSync(globalThis.file);
+      const { regions } = await model.sentiment({ text: "Look!", image });
+      // A weak reference holds its target until the task ends.
+      await new Promise((resolve) => setTimeout(resolve));
+      globalThis.gc();
+      const held = globalThis.memories.map((memory) => memory.deref() !== undefined);
+      model.dispose();
+      return { regions, held };
+    },
+    `(${watchMemories})(); globalThis.file = ${JSON.stringify(file)}`,
+  );
+  assert.ok(regions.length > 0);
+  assert.deepEqual(held, [true, false], "the engine's and the decoder's");
 });

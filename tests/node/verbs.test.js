@@ -9,7 +9,8 @@ after(model.dispose);
 test("the model says what it can do", () => {
   assert.equal(model.backend, "cpu");
   assert.deepEqual(model.labels, ["negative", "neutral", "positive"]);
-  assert.deepEqual(model.tasks, ["sentiment", "aspects"]);
+  assert.deepEqual(model.tasks, ["sentiment", "aspects", "sarcasm"]);
+  assert.equal(model.pictures, true);
   assert.deepEqual([...model.languages].sort(), ["en", "vi", "zh"]);
 });
 
@@ -67,7 +68,7 @@ const BAD_POSTS = [
   ["invalid-input", { text: "fine", aspects: [{ start: 2, end: 99 }] }],
   ["text-too-long", "a".repeat(1_000_001)],
   ["too-many-aspects", { text: "fine", aspects: reviews(257) }],
-  ["unsupported-task", { text: "fine", image: new Uint8Array(4) }],
+  ["invalid-image", { text: "fine", image: new Uint8Array(4) }],
 ];
 
 test("a bad post rejects alone, and in a batch gives an error in its place", async () => {
@@ -82,8 +83,7 @@ test("a bad post rejects alone, and in a batch gives an error in its place", asy
   assert.deepEqual(results.at(-1), results[0]);
 });
 
-test("a verb that the model lacks, or a bad option, rejects", async () => {
-  await assert.rejects(model.sarcasm("Great idea!"), { code: "unsupported-task" });
+test("a bad option rejects", async () => {
   await assert.rejects(model.sentiment("fine", { signal: "soon" }), { code: "invalid-option" });
 });
 

@@ -1,21 +1,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { describe, test } from "node:test";
-import { load } from "undertone";
 import { assertVerdict, reviews, TEXTS } from "../support/fixtures.js";
+import { open } from "../support/node.js";
 import { armTrap } from "../support/patches.js";
-
-async function open(t, options) {
-  const workers = [];
-  const record = (worker) => workers.push(worker);
-  process.on("worker", record);
-  const model = await load(options);
-  t.after(() => {
-    process.off("worker", record);
-    model.dispose();
-  });
-  return { model, workers };
-}
 
 for (const workers of [0, 1]) {
   describe(`with ${workers} workers`, () => {

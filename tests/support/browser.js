@@ -11,8 +11,8 @@ const browser = await chromium.launch(launchOptions("--enable-unsafe-webgpu", "-
 after(() => browser.close());
 
 /** A server of its own for this test. */
-export async function startHost(t, headers) {
-  const host = await serve(headers);
+export async function startHost(t, headers, folder) {
+  const host = await serve(headers, folder);
   t.after(() => host.close());
   return host;
 }
@@ -66,3 +66,33 @@ export function rewrite(host, pattern, change) {
 /** Runs a patch in each worker, before its own script. */
 export const patchWorkers = (host, patch) =>
   rewrite(host, WORKER, (reply) => (reply.body = `(${patch})();\n${reply.body}`));
+
+/** Loads a model as `globalThis.model`. */
+export const loadModel = (page, options = {}) =>
+  page.evaluate(async (options) => void (globalThis.model = await globalThis.undertone.load(options)), options);
+
+/** Changes one bit of a shipped model's copy in the Cache API. */
+export function damageCached(page, name) {
+  return page.evaluate(async (name) => {
+    const cache = await caches.open("undertone");
+    const key = (await cache.keys()).find(({ url }) => url.endsWith(name));
+    const entry = await cache.match(key);
+    const bytes = new Uint8Array(await entry.arrayBuffer());
+    bytes[bytes.length >> 1] ^= 1;
+    await cache.put(key, new Response(bytes, { headers: entry.headers }));
+  }, name);
+}
+
+/** Ways for a download to go wrong: the `change` to its reply, and what the error then `says`. */
+export const FAULTS = {
+  "index.html with status 200": {
+    change: (reply) => {
+      reply.headers["content-type"] = "text/html";
+      reply.body = "<!DOCTYPE html><title>App</title>";
+    },
+    says: /HTML page/,
+  },
+  "status 404": { change: (reply) => Object.assign(reply, { status: 404, body: "" }), says: /404/ },
+  "a broken connection": { change: (reply) => (reply.cutAt = 100_000), says: /Could not load/ },
+  "a file cut short": { change: (reply) => (reply.body = reply.body.subarray(0, -100_000)), says: /damaged|cut/ },
+};

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
 import { inRoot } from "../../scripts/lib/shell.js";
 
 export const MODEL_PATH = inRoot("models/core.safetensors");
@@ -11,6 +14,21 @@ export const TEXTS = [
 
 /** Distinct short texts. */
 export const reviews = (count) => Array.from({ length: count }, (_, index) => `Order ${index} came late but works.`);
+
+/** A post with every field that `sarcasm` reads. */
+export const COMMENT = {
+  text: "Oh great, I just love waiting in the rain.",
+  context: ["They cancelled the last train."],
+  authorHistory: ["Sure, because that worked so well last time.", "What could possibly go wrong?"],
+  forumHistory: reviews(20),
+};
+
+/** A folder outside the checkout, which goes when the test, or the file of tests, has ended. */
+export function temporaryFolder(t) {
+  const folder = mkdtempSync(path.join(tmpdir(), "undertone-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
 
 /** The URL of a model that is small enough for a software adapter. It knows only the words of `tinyReviews`. */
 export const TINY_MODEL = "/tests/fixtures/format-1.safetensors";
@@ -35,6 +53,13 @@ export function assertVerdict({ label, score, probabilities }) {
   assert.ok(Math.abs(negative + neutral + positive - 1) < 1e-4);
   assert.ok(Math.abs(positive - negative - score) < 1e-4);
   assert.equal(probabilities[label], Math.max(negative, neutral, positive));
+}
+
+export function assertSarcasm(result) {
+  const { label, probabilities } = result;
+  assert.deepEqual(Object.keys(probabilities ?? result), ["sincere", "sarcastic"]);
+  assert.ok(Math.abs(probabilities.sincere + probabilities.sarcastic - 1) < 1e-4);
+  assert.ok(probabilities[label] >= 0.5);
 }
 
 /** Asserts equal results, but for what the CPU's 8-bit activations do to the numbers. */

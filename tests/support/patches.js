@@ -19,13 +19,14 @@ export function armTrap() {
   };
 }
 
-/** Lists the memory of each wasm instance made on this thread in `globalThis.memories`, without keeping it alive. */
+/** Lists the memory of each of our wasm instances on this thread in `globalThis.memories`, without keeping it alive. */
 export function watchMemories() {
   const { instantiate } = WebAssembly;
   globalThis.memories = [];
   WebAssembly.instantiate = async (module, imports) => {
     const instance = await instantiate(module, imports);
-    globalThis.memories.push(new WeakRef(instance.exports.memory));
+    // Node's own `fetch` has an instance too.
+    if ("__wbindgen_malloc" in instance.exports) globalThis.memories.push(new WeakRef(instance.exports.memory));
     return instance;
   };
 }
