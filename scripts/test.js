@@ -1,9 +1,10 @@
-// Runs every stage, or those named: `npm test -- lint node`.
+// Runs the stages named, as in `npm test -- lint node`, or else all but the slow ones.
 
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { buildAll } from "./lib/build.js";
 import { installPackages } from "./lib/dependencies.js";
+import { installFirefox } from "./lib/firefox.js";
 import { cargo } from "./lib/rust.js";
 import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
 import { installVulkanDriver } from "./lib/vulkan.js";
@@ -12,7 +13,12 @@ import { testKernels } from "./lib/wasm.js";
 /** One file at a time, since each uses several cores. The timeout turns a hang into a failure. */
 const NODE_TEST = ["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-timeout=900000"];
 
+/** Stages that run only when they are named. */
+const SLOW = ["git-install"];
+
 let built;
+/** The Rust tests leave the command behind. Building it without their features would compile much of it again. */
+let hasCommand = false;
 
 async function endToEnd(name) {
   await (built ??= buildAll());
@@ -30,7 +36,7 @@ async function withChromium(stage) {
 const stages = {
   fmt: () => cargo(["fmt", "--all", "--check"]),
   lint() {
-    tool("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "**/*.{js,ts,css,html}"]);
+    tool("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "**/*.{js,jsx,ts,tsx,css,html}"]);
     tool("eslint/bin/eslint.js", ["--max-warnings", "0"]);
   },
   types() {
@@ -40,16 +46,28 @@ const stages = {
   rust() {
     installVulkanDriver();
     cargo(["test", "--workspace", "--release"]);
+    hasCommand = true;
   },
   kernels: () => withChromium(testKernels),
   node: () => endToEnd("node"),
-  browser: () => withChromium(() => endToEnd("browser")),
+  browser() {
+    installFirefox();
+    if (!hasCommand) cargo(["build", "--release", "--workspace"]);
+    return withChromium(() => endToEnd("browser"));
+  },
+  page: () => withChromium(() => endToEnd("page")),
   labels: () => endToEnd("labels"),
+  docs: () => endToEnd("docs"),
+  install() {
+    installPackages("tests/install");
+    return withChromium(() => endToEnd("install"));
+  },
+  "git-install": () => endToEnd("install/git"),
 };
 
 await main(async () => {
   const all = Object.keys(stages);
-  const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+  const names = process.argv.length > 2 ? process.argv.slice(2) : all.filter((name) => !SLOW.includes(name));
   const unknown = names.find((name) => !all.includes(name));
   if (unknown) throw new ScriptError(`There is no stage "${unknown}". The stages: ${all.join(", ")}.`);
 

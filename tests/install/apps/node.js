@@ -1,0 +1,3 @@
+import { runVerbs } from "./verbs.js";
+
+console.log(await runVerbs());
