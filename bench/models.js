@@ -18,6 +18,8 @@ function preparePeer(name, file, script, packages) {
 
 export const prepareDistilBert = () => preparePeer("distilbert", "onnx/model_quantized.onnx", "export_distilbert.py");
 
+export const prepareVit = () => preparePeer("vit", "model_quantized.onnx", "export_vit.py");
+
 export const prepareOnnxMiniLm = () => preparePeer("minilm", "onnx/model.onnx", "fetch_minilm.py", ["huggingface_hub"]);
 
 export const buildCommand = () => cargo(["build", "--release", "--bin", "undertone"]);

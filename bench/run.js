@@ -4,9 +4,9 @@ import path from "node:path";
 import { chromium } from "playwright-core";
 import { installChromium, launchOptions } from "../scripts/lib/chromium.js";
 import { serve } from "../scripts/lib/server.js";
-import { ScriptError } from "../scripts/lib/shell.js";
+import { inRoot, node, ScriptError } from "../scripts/lib/shell.js";
 import { python } from "./python.js";
-import { nativeSuites, suites } from "./suites.js";
+import { longSuites, suites } from "./suites.js";
 import { readTexts } from "./texts.js";
 
 /** Without a window, and on Linux, Chromium uses a GPU only when told to. */
@@ -14,14 +14,18 @@ const GPU_FLAGS = ["--enable-unsafe-webgpu", "--enable-gpu", "--enable-features=
 
 /** Runs the suites named, or all that run in a browser. */
 export async function benchmark({ only = Object.keys(suites), quick, data }) {
-  const all = Object.keys({ ...suites, ...nativeSuites });
+  const all = Object.keys({ ...suites, ...longSuites });
   const unknown = only.find((name) => !all.includes(name));
   if (unknown) throw new ScriptError(`There is no benchmark "${unknown}". The benchmarks: ${all.join(", ")}.`);
   const choose = (from) => Object.keys(from).flatMap((name) => (only.includes(name) ? [from[name]] : []));
-  const [inBrowser, native] = [choose(suites), choose(nativeSuites)];
-  prepare([...inBrowser, ...native], data);
+  const [inBrowser, long] = [choose(suites), choose(longSuites)];
+  prepare([...inBrowser, ...long], data);
   if (inBrowser.length > 0) await runInBrowser(inBrowser, { quick, data });
-  for (const { script } of native) python(script, ["--data", path.resolve(data)]);
+  for (const { script } of long) {
+    const args = ["--data", path.resolve(data)];
+    if (script.endsWith(".py")) python(script, args);
+    else node([inRoot("bench", script), ...args]);
+  }
 }
 
 /** Serves the WebGPU benchmark to the user's own browser, until the process is stopped. */

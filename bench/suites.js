@@ -3,9 +3,16 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { inRoot } from "../scripts/lib/shell.js";
-import { buildCommand, prepareDistilBert, prepareMiniLm, prepareOnnxMiniLm, prepareSentences } from "./models.js";
+import {
+  buildCommand,
+  prepareDistilBert,
+  prepareMiniLm,
+  prepareOnnxMiniLm,
+  prepareSentences,
+  prepareVit,
+} from "./models.js";
 import { against, median, megabytes, printTable } from "./report.js";
-import { readTexts } from "./texts.js";
+import { readComments, readTexts } from "./texts.js";
 
 const TRANSFORMERS = "transformers.js DistilBERT";
 
@@ -79,6 +86,29 @@ async function memory({ measure, data, quick }) {
   printTable("Wasm memory of one worker", rows);
 }
 
+/** Two contenders on the same inputs. The first's median time over the second's must be `atMost` or `atLeast`. */
+async function pair({ measure, quick }, names, inputs, { atMost, atLeast }) {
+  const warmUp = quick ? 2 : 20;
+  const { all } = await measure("race", { names, texts: { all: inputs(warmUp + (quick ? 4 : 100)) }, warmUp });
+  const [first, second] = names.map((name) => median(all[name]));
+  const ratio = first / second;
+  const target = atMost ? against(`at most ${atMost}x`, ratio <= atMost) : against(`${atLeast}x`, ratio >= atLeast);
+  const [ms, other] = [first, second].map((time) => time.toFixed(1));
+  return { contender: names[0], ms, against: names[1], "its ms": other, ratio: `${ratio.toFixed(2)}x`, target };
+}
+
+async function features(context) {
+  const reviews = (count) => readTexts(context.data, "reviews", count);
+  const comments = (count) => readComments(context.data, count);
+  printTable("Median times of one post a call", [
+    await pair(context, ["onnxruntime-web ViT", "undertone, a picture"], reviews, { atLeast: 2 }),
+    await pair(context, ["6 topics", "1 topic"], reviews, { atMost: 2.5 }),
+    await pair(context, ["sarcasm with a history of 20", "sentiment of comment and context"], comments, {
+      atMost: 1.5,
+    }),
+  ]);
+}
+
 const both = (ratio) => ({ sentences: ratio, paragraphs: ratio });
 
 /** In the order in which they run: `start` is first, while the browser's caches are empty. */
@@ -97,6 +127,7 @@ export const suites = {
     run: (context) =>
       speed(context, TRANSFORMERS, { undertone: { sentences: 3.5, paragraphs: 3 }, "undertone, plain SIMD": {} }),
   },
+  features: { prepare: [prepareVit], run: features },
   memory: { prepare: [], run: memory },
   webgpu: {
     prepare: [prepareOnnxMiniLm, prepareMiniLm, prepareSentences],
@@ -104,8 +135,9 @@ export const suites = {
   },
 };
 
-/** The command against PyTorch and native onnxruntime. They take all cores for minutes, and run only when named. */
-export const nativeSuites = {
+/** The command against PyTorch and native onnxruntime, and the page on a large file. They take all cores for minutes, and run only when named. */
+export const longSuites = {
   train: { prepare: [buildCommand], script: "native/train.py" },
   native: { prepare: [buildCommand, prepareMiniLm], script: "native/infer.py" },
+  page: { prepare: [], script: "file-analysis.js" },
 };

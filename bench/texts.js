@@ -3,9 +3,10 @@ import path from "node:path";
 import { readRows } from "../scripts/lib/rows.js";
 import { ScriptError } from "../scripts/lib/shell.js";
 
-/** Real English texts: sentences from film reviews, and hotel reviews of about 100 tokens. */
+/** Real English texts: sentences from film reviews, and hotel reviews of about 40 and 100 tokens. */
 const KINDS = {
   sentences: { file: "sst2/test.jsonl", shortest: 20, longest: 300 },
+  reviews: { file: "datafiniti-hotel/train.jsonl", shortest: 145, longest: 185 },
   paragraphs: { file: "datafiniti-hotel/train.jsonl", shortest: 350, longest: 700 },
 };
 
@@ -18,4 +19,11 @@ export function readTexts(data, kind, count) {
   const texts = [...all].filter(({ length }) => length >= shortest && length <= longest);
   if (texts.length < count) throw new ScriptError(`${source} has ${texts.length} ${kind}; ${count} are needed.`);
   return texts.slice(0, count);
+}
+
+/** Reddit comments with their parents. Each has 20 other comments of its own as a history. */
+export function readComments(data, count) {
+  const [rows, others] = ["test", "train"].map((split) => readRows(path.resolve(data, `sarc-main-10k/${split}.jsonl`)));
+  const history = (index) => others.slice(20 * index, 20 * (index + 1)).map(({ text }) => text);
+  return rows.slice(0, count).map(({ text, context }, index) => ({ text, context, authorHistory: history(index) }));
 }

@@ -3,10 +3,12 @@
 const MODULES = "/bench/node_modules";
 export const MODELS = "/.cache/bench";
 
-async function undertone(options) {
+async function model(options) {
   const { load } = await import("/dist/index.js");
-  return (await load({ backend: "cpu", workers: 1, ...options })).sentiment;
+  return load({ backend: "cpu", workers: 1, ...options });
 }
+
+const undertone = async (options) => (await model(options)).sentiment;
 
 async function withPlainSimd(start) {
   const { hideRelaxedSimd } = await import("/tests/support/patches.js");
@@ -37,17 +39,47 @@ function padded(ort, rows) {
   return { input_ids: tensor(BigInt), attention_mask: tensor(() => 1n), token_type_ids: tensor(() => 0n) };
 }
 
-/** Tokenises and encodes. It has no head to run, which is in its favour. */
-async function onnxruntimeMiniLm() {
+async function onnxruntime(file) {
   const ort = await import(`${MODULES}/onnxruntime-web/dist/ort.wasm.min.mjs`);
   tuneOnnx(ort.env.wasm, `${MODULES}/onnxruntime-web`);
+  const options = { executionProviders: ["wasm"], graphOptimizationLevel: "all" };
+  return { ort, network: await ort.InferenceSession.create(`${MODELS}/peers/${file}`, options) };
+}
+
+/** Tokenises and encodes. It has no head to run, which is in its favour. */
+async function onnxruntimeMiniLm() {
+  const { ort, network } = await onnxruntime("minilm/onnx/model_quantized.onnx");
   const tokenizer = await miniLmTokenizer();
-  const network = await ort.InferenceSession.create(`${MODELS}/peers/minilm/onnx/model_quantized.onnx`, {
-    executionProviders: ["wasm"],
-    graphOptimizationLevel: "all",
-  });
   return (text) => network.run(padded(ort, [tokenizer.encode(text).ids]));
 }
+
+const SIDE = 224;
+
+/** Opaque pixels that differ with the text. */
+function pixelsFor({ length }) {
+  const pixels = new Uint32Array(SIDE * SIDE);
+  for (let at = 0; at < pixels.length; at++) pixels[at] = (at * length) | 0xff000000;
+  return new Uint8ClampedArray(pixels.buffer);
+}
+
+/** The encoder alone. Ours also runs the text encoder on an empty text, and the network that joins the two. */
+async function onnxruntimeVit() {
+  const { ort, network } = await onnxruntime("vit/model_quantized.onnx");
+  return (text) => {
+    const [bytes, values] = [pixelsFor(text), new Float32Array(3 * SIDE * SIDE)];
+    for (let channel = 0; channel < 3; channel++)
+      for (let at = 0; at < SIDE * SIDE; at++) values[channel * SIDE * SIDE + at] = bytes[4 * at + channel] / 127.5 - 1;
+    return network.run({ pixels: new ort.Tensor("float32", values, [1, 3, SIDE, SIDE]) });
+  };
+}
+
+/** A verb of the shipped model, on the post that `post` makes of each input. */
+const calling = (verb, post) => async () => {
+  const judge = (await model())[verb];
+  return (input) => judge(post(input));
+};
+
+const TOPICS = ["price", "delivery", "packaging", "service", "durability", "design"];
 
 /** Texts in one run of the peer. A larger batch is sorted by length and cut, which spares it most of its padding. */
 const PEER_BATCH = 64;
@@ -95,4 +127,10 @@ export const contenders = {
   undertone,
   "undertone, plain SIMD": () => withPlainSimd(undertone),
   "transformers.js DistilBERT": transformersJs,
+  "undertone, a picture": calling("sentiment", (text) => ({ text: "", image: new ImageData(pixelsFor(text), SIDE) })),
+  "onnxruntime-web ViT": onnxruntimeVit,
+  "1 topic": calling("aspects", (text) => ({ text, aspects: TOPICS.slice(0, 1) })),
+  "6 topics": calling("aspects", (text) => ({ text, aspects: TOPICS })),
+  "sentiment of comment and context": calling("sentiment", ({ text, context }) => `${context[0]} ${text}`),
+  "sarcasm with a history of 20": calling("sarcasm", (post) => post),
 };

@@ -52,6 +52,13 @@ test("an aspect in the last sentence of a text longer than the window is found",
   assert.deepEqual([named.label, named.start], ["positive", text.indexOf("pizza")]);
 });
 
+test("an aspect is found wherever it falls in a window", async () => {
+  for (let count = 0; count < 40; count += 3) {
+    const text = `${"We arrived on Tuesday and left on Friday. ".repeat(count)}The waiter was very rude.`;
+    assert.equal(await labelOfFound(text, "waiter"), "negative", `after ${count} sentences`);
+  }
+});
+
 test("the names of special tokens stay text", async () => {
   for (const marker of ["<mask>", "[MASK]", "[SEP]", "</s>", "$T$"]) {
     const text = `${marker} The soup was awful and I hated it. ${marker}`;

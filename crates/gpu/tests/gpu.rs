@@ -1,12 +1,14 @@
 //! The GPU backend on whatever adapter there is; a software one will do. In CI, having none is a failure.
 
 use pollster::block_on;
-use undertone::{AspectQuery, Code, Model, Options, Post, Verdict};
+use undertone::{AspectQuery, Code, Model, Options, Picture, Post, Verdict};
 use undertone_gpu::Gpu;
 use undertone_nets::conformance::Check;
 use undertone_nets::reference::Reference;
 
 const CORE: &[u8] = include_bytes!("../../../models/core.safetensors");
+const ADD_ONS: [&[u8]; 2] =
+    [include_bytes!("../../../models/picture.safetensors"), include_bytes!("../../../models/sarcasm.safetensors")];
 const TINY: &[u8] = include_bytes!("../../../tests/fixtures/format-1.safetensors");
 
 fn with_gpu(test: impl FnOnce(Gpu)) {
@@ -55,6 +57,32 @@ fn the_shipped_model_matches_a_float_run_of_its_weights() {
                 assert_eq!((&got.term, &got.opinions), (&want.term, &want.opinions));
                 assert_close(&got.verdict, &want.verdict);
             }
+        }
+    });
+}
+
+#[test]
+fn the_add_ons_match_a_float_run_of_their_weights() {
+    with_gpu(|gpu| {
+        let (model, float) = (Model::open(CORE, gpu).unwrap(), Model::open(CORE, Reference).unwrap());
+        ADD_ONS.iter().try_for_each(|add_on| model.attach(add_on).and(float.attach(add_on))).unwrap();
+        let pixels: Vec<u8> = (0..40 * 30 * 3).map(|at: u32| (at * at / 700) as u8).collect();
+        let (context, author_history) = (vec!["The bus left early".into()], vec!["I take it every day".into()]);
+        let image = Picture::new::<3>([40, 30], &pixels, 40).ok();
+        let posts = [Post { image, context, author_history, ..post("Just perfect") }, post("好极了")];
+
+        let [got, want] = [
+            block_on(model.sentiment(&posts, Options::default())),
+            block_on(float.sentiment(&posts, Options::default())),
+        ]
+        .map(|results| results.unwrap().remove(0).unwrap());
+        assert!(got.regions.is_some());
+        assert_close(&got.verdict, &want.verdict);
+        for (got, want) in
+            block_on(model.sarcasm(&posts)).unwrap().into_iter().zip(block_on(float.sarcasm(&posts)).unwrap())
+        {
+            let [got, want] = [got, want].map(|result| result.unwrap().probabilities.unwrap()[0].1);
+            assert!((got - want).abs() < 1e-3, "{got} is not {want}");
         }
     });
 }

@@ -5,9 +5,12 @@ mod common;
 use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor};
-use undertone_train::{Candle, Example, Learner, Mode, Precision, Rates, Tensors};
+use undertone_nets::hct::{Hct, HctConfig, Pair};
+use undertone_nets::sarcasm::{Comment, SarcasmConfig, SarcasmNet};
+use undertone_nets::transfer::{Critic, Review, Transfer, TransferConfig};
+use undertone_train::{Candle, Example, Learner, Mode, Precision, Rates, Tensors, Variables};
 
-use common::{batch, random_weights, tiny_spec};
+use common::{Random, batch, random_weights, tiny_spec};
 
 const FUSED: Mode = Mode::Fused(Precision::Float);
 
@@ -105,4 +108,86 @@ fn a_loss_that_is_no_number_changes_nothing() {
         let name = "verbalizer.words.weight";
         assert_eq!(values(&learner.variables.tensors()[name]), values(&weights[name]));
     }
+}
+
+/// Checks a network over frozen states: each of its variables has a gradient, the same in both modes. `outputs` loads
+/// the network from its weights, and runs it on `values`, which it may cut up as it likes.
+fn check_network(load: fn(&mut Random), outputs: fn(&mut Variables, &Candle, &[f32]) -> Vec<Tensor>) {
+    let (mut random, mut rng) = (Random::new(7), fastrand::Rng::with_seed(7));
+    load(&mut random);
+    let states: Vec<f32> = (0..2048).map(|_| rng.f32() * 2.0 - 1.0).collect();
+    let [want, got] = [Mode::Composed, FUSED].map(|mode| {
+        let (backend, mut variables) =
+            (Candle::new(Device::Cpu, mode), Variables::new(random.tensors(), &Device::Cpu, 0));
+        let outputs = outputs(&mut variables, &backend, &states);
+        backend
+            .backward(
+                outputs.iter().map(|output| (output, states[..output.elem_count()].to_vec())).collect(),
+                &variables,
+            )
+            .unwrap()
+    });
+    for name in random.tensors().keys().filter(|name| !name.ends_with("key.bias")) {
+        let [want, got] =
+            [&want, &got].map(|store| values(store.get(name).unwrap_or_else(|| panic!("{name} has no gradient"))));
+        let (size, error) = (length(want.iter().copied()), length(got.iter().zip(&want).map(|(a, b)| a - b)));
+        assert!(size > 0.0 && error < 1e-3 * (size + 0.01), "{name}: off by {error} of {size}");
+    }
+}
+
+#[test]
+fn the_picture_network_has_every_gradient() {
+    fn config() -> HctConfig {
+        let layer = tiny_spec().encoder.layer();
+        HctConfig { layer, picture_width: 16, layers: 2, direct_text: true, direct_picture: true, classes: 3 }
+    }
+    check_network(
+        |random| _ = Hct::load(random, config()).unwrap(),
+        |variables, backend, values| {
+            let pairs = [(0..96, 500..580), (96..320, 600..680)]
+                .map(|(text, regions)| Pair { text: &values[text], regions: &values[regions] });
+            vec![Hct::load(variables, config()).unwrap().forward(backend, &pairs).unwrap().logits]
+        },
+    );
+}
+
+#[test]
+fn the_sarcasm_network_has_every_gradient() {
+    const CONFIG: SarcasmConfig = SarcasmConfig { layers: 1, hidden: 16 };
+    check_network(
+        |random| _ = SarcasmNet::load(random, CONFIG, tiny_spec().encoder.layer()).unwrap(),
+        |variables, backend, values| {
+            let documents = [1000, 1200].map(|at| values[at..].first_chunk().unwrap());
+            let comments = [(0..96, 96..320, 2), (0..0, 320..448, 0)].map(|(context, text, prompt)| Comment {
+                context: &values[context],
+                text: &values[text],
+                prompt,
+                documents,
+            });
+            vec![
+                SarcasmNet::load(variables, CONFIG, tiny_spec().encoder.layer())
+                    .unwrap()
+                    .forward(backend, &comments)
+                    .unwrap(),
+            ]
+        },
+    );
+}
+
+#[test]
+fn the_cross_lingual_network_and_its_critic_have_every_gradient() {
+    const CONFIG: TransferConfig = TransferConfig { filters: 16, topic_width: Some(16), gates: true, appended: 2 };
+    check_network(
+        |random| _ = (Transfer::load(random, CONFIG, 32, 3).unwrap(), Critic::load(random, 16).unwrap()),
+        |variables, backend, values| {
+            let reviews = [(0..64, 900..916), (64..416, 920..936)].map(|(states, topic)| Review {
+                states: &values[states],
+                topic: &values[topic],
+                appended: &[[0, 2], [1, 0]],
+            });
+            let [logits, features] =
+                Transfer::load(variables, CONFIG, 32, 3).unwrap().forward(backend, &reviews).unwrap();
+            vec![logits, Critic::load(variables, 16).unwrap().forward(backend, &features).unwrap()]
+        },
+    );
 }

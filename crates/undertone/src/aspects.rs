@@ -35,8 +35,11 @@ impl Subject<'_> {
 struct Job<'a> {
     text: Encoded<'a>,
     offsets: Offsets<'a>,
-    /// None if the text cannot be read.
+    /// Those for terms, then those for topics if they differ. None if the text cannot be read.
     windows: Vec<Range<usize>>,
+    /// How many are for terms, and where those for topics start.
+    for_terms: usize,
+    first_for_topics: usize,
     find: bool,
     picture: Option<&'a Picture>,
     subjects: Vec<Subject<'a>>,
@@ -104,25 +107,24 @@ impl<B: Backend> Model<B> {
             }
         };
         let subjects = queries.iter().map(subject).collect::<Result<_>>()?;
-        let windows = if tokenizer.can_read(&text) { self.reader.windows(&text) } else { Vec::new() };
-        Ok(Job {
-            text,
-            offsets,
-            windows,
-            find: post.aspects.is_none(),
-            picture: self.picture_of(post, Task::Term)?,
-            subjects,
-        })
+        let (mut windows, whole) = match tokenizer.can_read(&text) {
+            true => (self.reader.term_windows(&text), self.reader.windows(&text)),
+            false => Default::default(),
+        };
+        let (for_terms, first_for_topics) = (windows.len(), if windows == whole { 0 } else { windows.len() });
+        windows.splice(first_for_topics.., whole);
+        let (find, picture) = (post.aspects.is_none(), self.picture_of(post, Task::Term)?);
+        Ok(Job { text, offsets, windows, for_terms, first_for_topics, find, picture, subjects })
     }
 
     async fn find_terms(&self, jobs: Vec<&mut Job<'_>>) -> Result<()> {
         let windows = jobs
             .iter()
-            .flat_map(|job| job.windows.iter().map(|window| self.reader.passage(job.text.ids(window.clone()))));
+            .flat_map(|job| job.windows[..job.for_terms].iter().map(|window| self.reader.passage(job.text.ids(window.clone()))));
         let passages: Vec<_> = windows.map(|passage| Passage { find_terms: true, ..passage }).collect();
         let mut logits = self.run(&passages).await?.into_iter();
         for job in jobs {
-            for (window, logits) in job.windows.iter().zip(&mut logits) {
+            for (window, logits) in job.windows[..job.for_terms].iter().zip(&mut logits) {
                 let tags: Vec<_> = logits.tags.chunks(PassageLogits::TAGS).map(|tags| softmax(tags, 1.0)).collect();
                 let terms =
                     runs(&job.text, window, |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
@@ -154,7 +156,7 @@ impl<B: Backend> Model<B> {
                 for tokens in
                     subject.mentions.iter().map(|bytes| job.text.tokens_in(bytes)).filter(|tokens| !tokens.is_empty())
                 {
-                    let index = job.windows.partition_point(|window| window.end <= tokens.start);
+                    let index = job.windows[..job.for_terms].partition_point(|window| window.end <= tokens.start);
                     let window = &job.windows[index];
                     let term = tokens.start + 1 - window.start..tokens.end.min(window.end) + 1 - window.start;
                     let opinions = self.spec().spans && subject.readings.is_empty();
@@ -163,7 +165,7 @@ impl<B: Backend> Model<B> {
                     own[index].prompts.last_mut().into_iter().for_each(|prompt| prompt.states = job.picture.is_some());
                 }
             } else if self.has(Task::Topic) && subject.name.as_ref().is_some_and(|name| !name.tokens.is_empty()) {
-                for (index, passage) in own.iter_mut().enumerate() {
+                for (index, passage) in own.iter_mut().enumerate().skip(job.first_for_topics) {
                     subject.readings.push((index, passage.prompts.len()));
                     self.reader.ask(passage, Task::Topic, subject.name.as_ref());
                 }

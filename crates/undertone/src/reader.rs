@@ -12,6 +12,9 @@ use crate::{Error, Result};
 /// A longer aspect is cut to this many pieces in its prompt.
 const MAX_SUBJECT: usize = 32;
 
+/// Terms are learned from single sentences and pairs, and are missed far into a longer passage.
+const TERM_WINDOW: usize = 56;
+
 /// A template's pieces on each side of the aspect.
 struct Template {
     before: Vec<u32>,
@@ -65,6 +68,22 @@ impl Reader {
     pub fn windows(&self, text: &Encoded) -> Vec<Range<usize>> {
         let sentences = if text.tokens.len() > self.spec.window { text.sentences() } else { Vec::new() };
         text.windows(0..text.tokens.len(), self.spec.window, &sentences)
+    }
+
+    /// The windows in which terms are found and judged: a few sentences each, or one long one.
+    pub fn term_windows(&self, text: &Encoded) -> Vec<Range<usize>> {
+        let size = TERM_WINDOW.min(self.spec.window);
+        if text.tokens.len() <= size {
+            return self.windows(text);
+        }
+        let mut windows: Vec<Range<usize>> = Vec::new();
+        for part in text.sentences().into_iter().flat_map(|sentence| text.windows(sentence, (2 * size).min(self.spec.window), &[])) {
+            match windows.last_mut() {
+                Some(last) if part.end - last.start <= size => last.end = part.end,
+                _ => windows.push(part),
+            }
+        }
+        windows
     }
 
     /// A passage of at most a window of pieces, with nothing asked yet. Piece `i` becomes its token `i + 1`.

@@ -70,11 +70,7 @@ impl Candle {
     }
 
     /// The gradient of each variable that the outputs depend on, given the loss's slopes at those outputs.
-    pub(crate) fn backward(
-        &self,
-        outputs: Vec<(&Tensor, Vec<f32>)>,
-        variables: &Variables,
-    ) -> candle_core::Result<Tensors> {
+    pub fn backward(&self, outputs: Vec<(&Tensor, Vec<f32>)>, variables: &Variables) -> candle_core::Result<Tensors> {
         if self.mode == Mode::Composed {
             // The outputs times their slopes, summed, have the same gradient as the loss.
             let sums = outputs

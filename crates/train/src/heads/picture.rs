@@ -20,6 +20,10 @@ use crate::dataset::Set;
 use crate::examples::Builder;
 use crate::{Tensors, export, posts};
 
+/// How often a post is trained without its text. The core knows its own training texts too well to leave the picture
+/// much to explain, and a post may have no text.
+const HIDE_TEXT: f32 = 0.2;
+
 struct Fusion<'a> {
     spec: PictureSpec,
     frozen: &'a Frozen,
@@ -96,7 +100,10 @@ impl Head for Fusion<'_> {
         self.frozen.model.spec().questions[&task].labels()
     }
 
-    fn cases(&self, set: &Set, row: &Row, rng: Option<&mut Rng>) -> Result<Vec<Case<Self::Input>>> {
+    fn cases(&self, set: &Set, row: &Row, mut rng: Option<&mut Rng>) -> Result<Vec<Case<Self::Input>>> {
+        let hidden = row.image.is_some() && row.aspects.is_none() && rng.as_mut().is_some_and(|rng| rng.f32() < HIDE_TEXT);
+        let wordless = hidden.then(|| Row { text: String::new(), ..row.clone() });
+        let row = wordless.as_ref().unwrap_or(row);
         let (example, core, scoring) = (self.builder.example(set, row, None), self.frozen.model.spec(), rng.is_none());
         let mut fixed = Rng::with_seed(row.line as u64);
         let borrowed = || rng.unwrap_or(&mut fixed).choice(&self.lendable).copied();

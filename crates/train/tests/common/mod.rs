@@ -47,9 +47,17 @@ pub fn tiny_spec() -> Spec {
 }
 
 /// Makes up each weight that the network asks for.
-struct Random(Rng, Tensors);
+pub struct Random(Rng, Tensors);
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(Rng::with_seed(seed), Tensors::new())
+    }
+
+    pub fn tensors(&self) -> Tensors {
+        self.1.clone()
+    }
+
     fn make(&mut self, tensors: &[(String, &[usize], f32)]) -> Variables {
         for &(ref name, shape, centre) in tensors {
             let values = (0..shape.iter().product()).map(|_| centre + (self.0.f32() - 0.5) * 0.6).collect();
@@ -86,7 +94,7 @@ impl Weights<Candle> for Random {
 }
 
 pub fn random_weights(seed: u64) -> Tensors {
-    let mut random = Random(Rng::with_seed(seed), Tensors::new());
+    let mut random = Random::new(seed);
     Core::load(&mut random, tiny_spec().core()).unwrap();
     random.1
 }
