@@ -30,7 +30,12 @@ fn pictures_that_decide_a_target_s_label_are_learned_from_the_twitter_layout() {
     let folder = Folder::new();
     (0..16).for_each(|index| draw(&folder, &format!("photos/{index}.png"), index, index % 2 == 1));
     let target = |index: usize, picture: usize| {
-        format!("the $T$ was here {}\n{}\n{}\n{picture}.png\n", index / 2, NOUNS[index / 2 % 4], ["-1", "1"][picture % 2])
+        format!(
+            "the $T$ was here {}\n{}\n{}\n{picture}.png\n",
+            index / 2,
+            NOUNS[index / 2 % 4],
+            ["-1", "1"][picture % 2]
+        )
     };
     folder.write("train.txt", (0..160).map(|index| target(index, index % 12)).collect::<String>());
     folder.write("test.txt", (200..216).map(|index| target(index, 12 + index % 4)).collect::<String>());

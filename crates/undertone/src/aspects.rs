@@ -118,9 +118,9 @@ impl<B: Backend> Model<B> {
     }
 
     async fn find_terms(&self, jobs: Vec<&mut Job<'_>>) -> Result<()> {
-        let windows = jobs
-            .iter()
-            .flat_map(|job| job.windows[..job.for_terms].iter().map(|window| self.reader.passage(job.text.ids(window.clone()))));
+        let windows = jobs.iter().flat_map(|job| {
+            job.windows[..job.for_terms].iter().map(|window| self.reader.passage(job.text.ids(window.clone())))
+        });
         let passages: Vec<_> = windows.map(|passage| Passage { find_terms: true, ..passage }).collect();
         let mut logits = self.run(&passages).await?.into_iter();
         for job in jobs {

@@ -77,7 +77,11 @@ impl Reader {
             return self.windows(text);
         }
         let mut windows: Vec<Range<usize>> = Vec::new();
-        for part in text.sentences().into_iter().flat_map(|sentence| text.windows(sentence, (2 * size).min(self.spec.window), &[])) {
+        for part in text
+            .sentences()
+            .into_iter()
+            .flat_map(|sentence| text.windows(sentence, (2 * size).min(self.spec.window), &[]))
+        {
             match windows.last_mut() {
                 Some(last) if part.end - last.start <= size => last.end = part.end,
                 _ => windows.push(part),

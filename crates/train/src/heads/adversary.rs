@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 use candle_core::Tensor;
+use undertone_nets::softmax;
 use undertone_nets::transfer::Critic;
 
-use crate::optimizer::{AdamW, Rates};
+use crate::optimizer::{AdamW, Rates, clip};
 use crate::{Candle, Tensors, Variables};
 
 /// The critic's steps for each of the network's. They take the features of that many latest batches.
@@ -18,18 +19,13 @@ pub(super) struct Adversary {
     critic: Critic<Candle>,
     variables: Variables,
     optimizer: AdamW,
-    /// Features, and how many of their rows are of the labelled language.
-    recent: VecDeque<(Tensor, usize)>,
+    /// Features, and each row's share in the distance.
+    recent: VecDeque<(Tensor, Vec<f32>)>,
+    /// Running means of each class's probability in the unlabelled rows.
+    mix: Vec<f32>,
     steps: usize,
     /// A running mean of the distance.
     pub distance: f32,
-}
-
-/// The slope of the distance, the labelled rows' mean score less the others', at each score.
-fn slopes(labelled: usize, all: usize, factor: f32) -> Vec<f32> {
-    (0..all)
-        .map(|row| if row < labelled { factor / labelled as f32 } else { -factor / (all - labelled) as f32 })
-        .collect()
 }
 
 impl Adversary {
@@ -37,35 +33,55 @@ impl Adversary {
         let mut variables = Variables::new(Tensors::new(), backend.device(), seed);
         let critic = Critic::load(&mut variables, width)?;
         let optimizer = AdamW::new(&variables, &Tensors::new())?;
-        Ok(Self { critic, variables, optimizer, recent: VecDeque::new(), steps: 0, distance: 0.0 })
+        Ok(Self { critic, variables, optimizer, recent: VecDeque::new(), mix: Vec::new(), steps: 0, distance: 0.0 })
     }
 
-    /// Trains the critic to tell a batch's first `labelled` rows from the rest. Then scores the batch on `backend`'s
-    /// tape, and returns the scores with the slopes that shrink `weight` times the distance.
+    /// Each row's factor in the distance: the labelled rows' mean score less the others'.
+    ///
+    /// The labelled rows are weighed to the mix of classes that the network finds in the others (Tachet des Combes et al.
+    /// 2020). Else a language with more complaints could only be matched by turning some into praise.
+    fn shares(&mut self, classes: &[usize], others: &[Vec<f32>]) -> Vec<f32> {
+        let count = others[0].len();
+        self.mix.resize(count, 1.0 / count as f32);
+        for probabilities in others.iter().map(|logits| softmax(logits, 1.0)) {
+            self.mix
+                .iter_mut()
+                .zip(probabilities)
+                .for_each(|(mean, probability)| *mean += 0.003 * (probability - *mean));
+        }
+        let weight = |class: &usize| self.mix[*class] / classes.iter().filter(|other| *other == class).count() as f32;
+        let total: f32 = classes.iter().map(weight).sum();
+        let labelled = classes.iter().map(|class| weight(class) / total);
+        labelled.chain(others.iter().map(|_| -1.0 / others.len() as f32)).collect()
+    }
+
+    /// Trains the critic to tell a batch's labelled rows, which have these `classes`, from the rest, which have the
+    /// logits in `others`. Then scores the batch on `backend`'s tape, and returns the scores with the distance's slopes.
     pub fn oppose(
         &mut self,
         backend: &Candle,
         features: &Tensor,
-        labelled: usize,
-        weight: f32,
+        classes: &[usize],
+        others: &[Vec<f32>],
     ) -> Result<(Tensor, Vec<f32>)> {
-        self.recent.push_front((features.detach(), labelled));
+        let shares = self.shares(classes, others);
+        self.recent.push_front((features.detach(), shares.clone()));
         self.recent.truncate(STEPS);
         let own = backend.with_dropout(0.0, 0);
-        for (features, labelled) in self.recent.iter().rev() {
-            let scores = self.critic.forward(&own, features)?;
-            let gradients =
-                own.backward(vec![(&scores, slopes(*labelled, features.dim(0)?, -1.0))], &self.variables)?;
-            self.optimizer.step(&self.variables, &gradients, self.steps, RATES)?;
+        for (features, shares) in self.recent.iter().rev() {
+            let (scores, slopes) = (self.critic.forward(&own, features)?, shares.iter().map(|share| -share).collect());
+            self.optimizer.step(
+                &self.variables,
+                &own.backward(vec![(&scores, slopes)], &self.variables)?,
+                self.steps,
+                RATES,
+            )?;
             self.steps += 1;
-            for (_, variable) in self.variables.trained() {
-                crate::optimizer::clip(variable, CLIP)?;
-            }
+            self.variables.trained().try_for_each(|(_, variable)| clip(variable, CLIP))?;
         }
-        let (scores, rows) = (self.critic.forward(backend, features)?, features.dim(0)?);
-        let distance: f32 =
-            scores.flatten_all()?.to_vec1::<f32>()?.iter().zip(slopes(labelled, rows, 1.0)).map(|(a, b)| a * b).sum();
+        let scores = self.critic.forward(backend, features)?;
+        let distance: f32 = scores.flatten_all()?.to_vec1::<f32>()?.iter().zip(&shares).map(|(a, b)| a * b).sum();
         self.distance += 0.05 * (distance - self.distance);
-        Ok((scores, slopes(labelled, rows, weight)))
+        Ok((scores, shares))
     }
 }

@@ -148,8 +148,11 @@ pub(super) fn fit<H: Head>(job: Job, head: &H, start: Tensors, [encoder, heads]:
     Ok((Trained { writer, outcome, test }, temperature))
 }
 
-/// Each set's name, and the answers and logits of its cases.
-struct Judged<'a>(Vec<(&'a str, Vec<(Answer, Vec<f32>)>)>);
+/// The answer and the logits of each case.
+type Outputs = Vec<(Answer, Vec<f32>)>;
+
+/// Each set's name and outputs.
+struct Judged<'a>(Vec<(&'a str, Outputs)>);
 
 impl<'a> Judged<'a> {
     fn new<H: Head, B: Backend>(

@@ -101,7 +101,8 @@ impl Head for Fusion<'_> {
     }
 
     fn cases(&self, set: &Set, row: &Row, mut rng: Option<&mut Rng>) -> Result<Vec<Case<Self::Input>>> {
-        let hidden = row.image.is_some() && row.aspects.is_none() && rng.as_mut().is_some_and(|rng| rng.f32() < HIDE_TEXT);
+        let hidden =
+            row.image.is_some() && row.aspects.is_none() && rng.as_mut().is_some_and(|rng| rng.f32() < HIDE_TEXT);
         let wordless = hidden.then(|| Row { text: String::new(), ..row.clone() });
         let row = wordless.as_ref().unwrap_or(row);
         let (example, core, scoring) = (self.builder.example(set, row, None), self.frozen.model.spec(), rng.is_none());

@@ -210,10 +210,12 @@ impl Head for Bridge<'_> {
             let share = f32::from(sure) * self_training / count as f32;
             slopes.extend(cross_entropy(output, class).1.into_iter().map(|slope| share * slope));
         }
-        let critic = (adversary > 0.0)
-            .then(|| self.adversary().oppose(step.backend, &features, cases.len(), adversary))
-            .transpose()?;
-        let seeds = critic.iter().map(|(scores, slopes)| (scores, slopes.clone())).chain([(&logits, slopes)]);
+        let classes: Vec<_> = cases.iter().map(|case| case.answer.class).collect();
+        let oppose = || self.adversary().oppose(step.backend, &features, &classes, &outputs[cases.len()..]);
+        let critic = (adversary > 0.0).then(oppose).transpose()?;
+        let weighed =
+            critic.iter().map(|(scores, slopes)| (scores, slopes.iter().map(|slope| adversary * slope).collect()));
+        let seeds = weighed.chain([(&logits, slopes)]);
         Ok((loss, step.backend.backward(seeds.collect(), step.variables)?))
     }
 

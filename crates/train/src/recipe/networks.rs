@@ -32,8 +32,8 @@ impl Default for PictureRecipe {
             layers: 1,
             inner: 384,
             direct_text: false,
-            direct_picture: false,
-            learning_rate: 2e-4,
+            direct_picture: true,
+            learning_rate: 5e-4,
         }
     }
 }
