@@ -14,7 +14,9 @@ export function offline(): Plugin {
     enforce: "post",
     async generateBundle(_, bundle) {
       // The package keeps its models itself, and fetches an add-on only when it is used. Its decoder is for Node.
-      const built = Object.values(bundle).filter(({ fileName }) => !/\.safetensors$|\bdecoder-.*\.wasm$/.test(fileName));
+      const built = Object.values(bundle).filter(
+        ({ fileName }) => !/\.safetensors$|\bdecoder-.*\.wasm$/.test(fileName),
+      );
       const files = [...built.map(({ fileName }) => fileName), ...readdirSync(PUBLIC)];
       const hash = createHash("sha256");
       for (const file of built) hash.update(file.type === "chunk" ? file.code : file.source);

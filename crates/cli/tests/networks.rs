@@ -126,14 +126,14 @@ fn both_cross_lingual_methods_answer_as_in_training_and_ignore_the_target_s_labe
     };
     folder.write("source.jsonl", lines((0..200).map(|index| review(index, "the", 0))));
     folder.write("dev.jsonl", lines((200..240).map(|index| review(index, "the", usize::from(index % 5 == 0)))));
-    folder.write("right.jsonl", lines((0..100).map(|index| review(index, "my", 0))));
-    folder.write("wrong.jsonl", lines((0..100).map(|index| review(index, "my", 1))));
+    folder.write("right.jsonl", lines((0..100).map(|index| review(index, "a", 0))));
+    folder.write("wrong.jsonl", lines((0..100).map(|index| review(index, "a", 1))));
     folder.write("words.tsv", "word\tpolarity\nGreat\tpositive\nawful\t-2.5\n");
     for (method, printed) in
         [("topic-gate", "Topic 15 of the unlabelled text"), ("sadan --lexicon words.tsv", "Lexicon tokens")]
     {
         let train = |target: &str| {
-            let flags = format!("--unlabelled {target}.jsonl --method {method} --epochs 6 -o {target}.safetensors");
+            let flags = format!("--unlabelled {target}.jsonl --method {method} --epochs 12 -o {target}.safetensors");
             (
                 folder.run(&format!("train source.jsonl --dev dev.jsonl {flags} {TINY}")),
                 std::fs::read(folder.path(&format!("{target}.safetensors"))).ok(),

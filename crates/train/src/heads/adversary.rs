@@ -36,35 +36,33 @@ impl Adversary {
         Ok(Self { critic, variables, optimizer, recent: VecDeque::new(), mix: Vec::new(), steps: 0, distance: 0.0 })
     }
 
-    /// Each row's factor in the distance: the labelled rows' mean score less the others'.
-    ///
-    /// The labelled rows are weighed to the mix of classes that the network finds in the others (Tachet des Combes et al.
-    /// 2020). Else a language with more complaints could only be matched by turning some into praise.
-    fn shares(&mut self, classes: &[usize], others: &[Vec<f32>]) -> Vec<f32> {
-        let count = others[0].len();
-        self.mix.resize(count, 1.0 / count as f32);
+    /// Notes the mix of classes in some unlabelled rows' logits. That ends before the critic starts, which would otherwise
+    /// confirm its own effect.
+    pub fn observe(&mut self, others: &[Vec<f32>]) {
         for probabilities in others.iter().map(|logits| softmax(logits, 1.0)) {
+            self.mix.resize(probabilities.len(), 1.0 / probabilities.len() as f32);
             self.mix
                 .iter_mut()
                 .zip(probabilities)
-                .for_each(|(mean, probability)| *mean += 0.003 * (probability - *mean));
+                .for_each(|(mean, probability)| *mean += 0.002 * (probability - *mean));
         }
+    }
+
+    /// Each row's factor in the distance: the labelled rows' mean score less the others'.
+    ///
+    /// The labelled rows are weighed to the others' mix of classes (Tachet des Combes et al. 2020). Else a language with
+    /// more complaints could only be matched by turning some into praise.
+    fn shares(&self, classes: &[usize], others: usize) -> Vec<f32> {
         let weight = |class: &usize| self.mix[*class] / classes.iter().filter(|other| *other == class).count() as f32;
         let total: f32 = classes.iter().map(weight).sum();
         let labelled = classes.iter().map(|class| weight(class) / total);
-        labelled.chain(others.iter().map(|_| -1.0 / others.len() as f32)).collect()
+        labelled.chain(std::iter::repeat_n(-1.0 / others as f32, others)).collect()
     }
 
-    /// Trains the critic to tell a batch's labelled rows, which have these `classes`, from the rest, which have the
-    /// logits in `others`. Then scores the batch on `backend`'s tape, and returns the scores with the distance's slopes.
-    pub fn oppose(
-        &mut self,
-        backend: &Candle,
-        features: &Tensor,
-        classes: &[usize],
-        others: &[Vec<f32>],
-    ) -> Result<(Tensor, Vec<f32>)> {
-        let shares = self.shares(classes, others);
+    /// Trains the critic to tell a batch's first rows, which have these `classes`, from the unlabelled rest. Then scores
+    /// the batch on `backend`'s tape, and returns the scores with the distance's slopes.
+    pub fn oppose(&mut self, backend: &Candle, features: &Tensor, classes: &[usize]) -> Result<(Tensor, Vec<f32>)> {
+        let shares = self.shares(classes, features.dim(0)? - classes.len());
         self.recent.push_front((features.detach(), shares.clone()));
         self.recent.truncate(STEPS);
         let own = backend.with_dropout(0.0, 0);

@@ -23,8 +23,9 @@ use crate::{Candle, Run, Tensors, Variables, export, prepare, verbalizer};
 
 /// The words that stand for a topic.
 const TOP_WORDS: usize = 10;
-/// Self-training starts after this share of the run, on rows with at least this probability.
-const SELF_TRAINING_FROM: f32 = 0.2;
+/// For this share of the run, only the labelled rows teach.
+const WARM_UP: f32 = 0.2;
+/// Self-training takes rows with at least this probability.
 const SURE: f32 = 0.8;
 
 /// The base as a model file with the pieces of both corpora and the rows' classes. Its verbalizer is never read.
@@ -175,9 +176,15 @@ impl Head for Bridge<'_> {
     }
 
     fn cases(&self, set: &Set, row: &Row, _: Option<&mut Rng>) -> Result<Vec<Case<Input>>> {
-        let Some(answer) = self.builder.answer(set, Task::Sentiment, row.label.as_deref()) else {
+        let Some(mut answer) = self.builder.answer(set, Task::Sentiment, row.label.as_deref()) else {
             return Ok(Vec::new());
         };
+        // The other language's mix of classes is not known, so all classes weigh the same.
+        let counts = &set.labels[&Task::Sentiment];
+        if let Some(count) = row.label.as_ref().and_then(|label| counts.get(label)).filter(|_| self.job.recipe.balance)
+        {
+            answer.weight = counts.values().sum::<usize>() as f32 / (counts.len() * count) as f32;
+        }
         let (pieces, classes) = (self.builder.whole(&row.text).pieces, self.job.frozen.model.spec().core().label_words);
         Ok(vec![Case {
             tokens: pieces.len(),
@@ -206,13 +213,16 @@ impl Head for Bridge<'_> {
         let (loss, mut slopes) = supervise(cases, &outputs);
         for output in &outputs[cases.len()..] {
             let class = argmax(output);
-            let sure = step.done >= SELF_TRAINING_FROM && softmax(output, 1.0)[class] >= SURE;
+            let sure = step.done >= WARM_UP && softmax(output, 1.0)[class] >= SURE;
             let share = f32::from(sure) * self_training / count as f32;
             slopes.extend(cross_entropy(output, class).1.into_iter().map(|slope| share * slope));
         }
         let classes: Vec<_> = cases.iter().map(|case| case.answer.class).collect();
-        let oppose = || self.adversary().oppose(step.backend, &features, &classes, &outputs[cases.len()..]);
-        let critic = (adversary > 0.0).then(oppose).transpose()?;
+        let oppose = || self.adversary().oppose(step.backend, &features, &classes);
+        let critic = (adversary > 0.0 && step.done >= WARM_UP).then(oppose).transpose()?;
+        if step.done < WARM_UP {
+            self.adversary().observe(&outputs[cases.len()..]);
+        }
         let weighed =
             critic.iter().map(|(scores, slopes)| (scores, slopes.iter().map(|slope| adversary * slope).collect()));
         let seeds = weighed.chain([(&logits, slopes)]);

@@ -129,7 +129,7 @@ impl Default for TransferRecipe {
             topic_input: TopicInput::Words,
             gates: true,
             random_words: false,
-            adversary: 0.1,
+            adversary: 0.01,
             self_training: 1.0,
             learning_rate: 5e-4,
         }
