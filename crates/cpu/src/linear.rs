@@ -9,9 +9,12 @@ use crate::dot::{Dot, Kernel, Lanes, with_dot};
 use crate::math::{self, ROUNDER};
 use crate::pool::{Buffer, Line, lines};
 
-/// A tile keeps `ROWS × VECTORS` sums in registers, which leaves room for its operands among x86's sixteen.
-const ROWS: usize = 5;
+/// Rows whose activations are interleaved, and vectors of columns whose codes are.
+const ROWS: usize = if cfg!(target_arch = "wasm32") { 8 } else { 5 };
 const VECTORS: usize = 2;
+/// A tile keeps `HEIGHT × VECTORS` sums in registers, which leaves room for its operands among x86's sixteen. Browsers
+/// reserve some of those.
+const HEIGHT: usize = if cfg!(target_arch = "wasm32") { 4 } else { 5 };
 /// Groups that the inner loop takes at a time. In WebAssembly, more than one are reordered until their sums spill.
 const UNROLL: usize = if cfg!(target_arch = "wasm32") { 1 } else { 4 };
 
@@ -147,52 +150,74 @@ impl Linear {
             || {
                 let columns = self.scales.len();
                 for (tile, out) in tiles.chunks_exact(self.tile_length()).zip(out.chunks_mut(ROWS * columns)) {
-                    match out.len() {
-                        n if n == ROWS * columns => self.tile::<D, ROWS>(dot, tile, column, out),
-                        n if n == 4 * columns => self.tile::<D, 4>(dot, tile, column, out),
-                        n if n == 3 * columns => self.tile::<D, 3>(dot, tile, column, out),
-                        n if n == 2 * columns => self.tile::<D, 2>(dot, tile, column, out),
-                        _ => self.tile::<D, 1>(dot, tile, column, out),
+                    if D::TALL && out.len() == ROWS * columns {
+                        for vector in 0..VECTORS {
+                            self.tile::<D, ROWS, 1>(dot, tile, column, [0, vector], out);
+                        }
+                        continue;
+                    }
+                    for (index, out) in out.chunks_mut(HEIGHT * columns).enumerate() {
+                        let corner = [index * HEIGHT, 0];
+                        match out.len() {
+                            n if n == HEIGHT * columns => {
+                                self.tile::<D, HEIGHT, VECTORS>(dot, tile, column, corner, out)
+                            }
+                            n if n == 4 * columns => self.tile::<D, 4, VECTORS>(dot, tile, column, corner, out),
+                            n if n == 3 * columns => self.tile::<D, 3, VECTORS>(dot, tile, column, corner, out),
+                            n if n == 2 * columns => self.tile::<D, 2, VECTORS>(dot, tile, column, corner, out),
+                            _ => self.tile::<D, 1, VECTORS>(dot, tile, column, corner, out),
+                        }
                     }
                 }
             },
         );
     }
 
+    /// `R` rows and `V` vectors of the panel at `column`, from a corner on.
     #[inline(always)]
-    fn tile<D: Dot, const R: usize>(&self, dot: D, tile: &[Items], column: usize, out: &mut [f32]) {
+    fn tile<D: Dot, const R: usize, const V: usize>(
+        &self,
+        dot: D,
+        tile: &[Items],
+        column: usize,
+        [row, vector]: [usize; 2],
+        out: &mut [f32],
+    ) {
+        assert!(row + R <= ROWS && vector + V <= VECTORS);
         let (simd, lanes) = (dot.simd(), Lanes::<D>::LEN);
         let (groups, vector_bytes) = (self.runs * self.run, lanes * D::GROUP);
         let codes: &[u8] =
             &bytemuck::cast_slice(&self.codes)[column * groups * D::GROUP..][..groups * VECTORS * vector_bytes];
-        let row_scales = &tile[self.tile_length() - 1];
+        let row_scales = &tile[self.tile_length() - 1][row..];
         let zero = Lanes::<D>::splat(simd, 0);
-        let mut totals = [[zero; VECTORS]; R];
-        let (mut next_codes, mut next_items) = (codes.as_ptr(), tile.as_ptr());
+        let mut totals = [[zero; V]; R];
+        let (mut next_codes, mut next_items) =
+            (codes[vector * vector_bytes..].as_ptr(), tile.as_flattened()[row..].as_ptr());
         for _ in 0..self.runs {
-            let mut sums = [[zero; VECTORS]; R];
+            let mut sums = [[zero; V]; R];
             // SAFETY: over all runs, the pointers cover just what `codes` and `tile` were shown above to hold. A run is
             // a whole number of steps, and at least one.
             unsafe {
-                for (sums, start) in sums.iter_mut().zip(&*next_items) {
-                    *sums = [Lanes::<D>::splat(simd, *start); VECTORS];
+                for (sums, start) in sums.iter_mut().zip(&*next_items.cast::<[i32; R]>()) {
+                    *sums = [Lanes::<D>::splat(simd, *start); V];
                 }
-                next_items = next_items.add(1);
-                let end = next_items.add(self.run);
+                next_items = next_items.add(ROWS);
+                let end = next_items.add(self.run * ROWS);
                 loop {
                     for _ in 0..UNROLL {
-                        let mut weights = [zero; VECTORS];
+                        let mut weights = [zero; V];
                         for (v, weights) in weights.iter_mut().enumerate() {
                             *weights =
                                 dot.load(std::slice::from_raw_parts(next_codes.add(v * vector_bytes), vector_bytes));
                         }
-                        for (sums, group) in sums.iter_mut().zip(&*next_items) {
+                        for (sums, group) in sums.iter_mut().zip(&*next_items.cast::<[i32; R]>()) {
                             let activations = Lanes::<D>::splat(simd, *group);
                             for (sum, weights) in sums.iter_mut().zip(weights) {
                                 *sum = dot.dot(*sum, activations, weights);
                             }
                         }
-                        (next_codes, next_items) = (next_codes.add(VECTORS * vector_bytes), next_items.add(1));
+                        (next_codes, next_items) =
+                            (next_codes.wrapping_add(VECTORS * vector_bytes), next_items.add(ROWS));
                     }
                     if next_items == end {
                         break;
@@ -200,13 +225,13 @@ impl Linear {
                 }
             }
             for r in 0..R {
-                for v in 0..VECTORS {
+                for v in 0..V {
                     totals[r][v] += if D::NARROW { dot.widen(sums[r][v]) } else { sums[r][v] };
                 }
             }
         }
-        for v in 0..VECTORS {
-            let at = column + v * lanes;
+        for v in 0..V {
+            let at = column + (vector + v) * lanes;
             let scales = <D::Simd as Simd>::f32s::from_slice(simd, &self.scales[at..at + lanes]);
             let bias = <D::Simd as Simd>::f32s::from_slice(simd, &self.bias[at..at + lanes]);
             for (r, totals) in totals.iter().enumerate() {

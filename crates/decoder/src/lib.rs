@@ -33,7 +33,11 @@ pub fn read(file: impl BufRead + Seek) -> Result<Picture> {
     let orientation = if turns { decoder.orientation().map_err(invalid)? } else { Orientation::NoTransforms };
     let image = DynamicImage::from_decoder(decoder).map_err(invalid)?;
     let (size, columns) = ([image.width(), image.height()], image.width() as usize);
-    let picture = if image.has_alpha() {
+    let picture = if image.color().bytes_per_pixel() == 2 * image.color().channel_count() {
+        // Browsers keep the high byte of 16 bits, where the library would round.
+        let high: Vec<u8> = image.into_rgba16().iter().map(|value| (value >> 8) as u8).collect();
+        Picture::new::<4>(size, &high, columns)?
+    } else if image.has_alpha() {
         Picture::new::<4>(size, &image.into_rgba8(), columns)?
     } else {
         Picture::new::<3>(size, &image.into_rgb8(), columns)?

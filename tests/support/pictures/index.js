@@ -104,7 +104,8 @@ export const BAD_PICTURES = [
 ];
 
 /** The text of the posts that carry these pictures. */
-export const CAPTION = "Saturday with Mia at the lake";
+/** It leans one way. On a verdict that is close, rounding alone moves the probabilities by about 0.05. */
+export const CAPTION = "Holiday at the lake!";
 
 /** The share of one result's regions that another has too, once its boxes are scaled by `[across, down]`. */
 export function overlap({ regions }, expected, [across, down] = [1, 1]) {

@@ -24,6 +24,9 @@ pub(crate) trait Dot: Copy {
     /// That halves the multiplications where the hardware has no four-way dot product.
     const NARROW: bool = false;
 
+    /// Whether a tile of one vector and twice the rows is faster.
+    const TALL: bool = false;
+
     fn simd(self) -> Self::Simd;
 
     /// Loads `GROUP` codes for each lane.

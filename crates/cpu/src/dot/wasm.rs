@@ -33,6 +33,7 @@ pub(crate) struct Quads(WasmSimd128);
 #[cfg(target_feature = "relaxed-simd")]
 impl Dot for Quads {
     type Simd = WasmSimd128;
+    const TALL: bool = true;
 
     #[inline(always)]
     fn simd(self) -> WasmSimd128 {

@@ -130,7 +130,7 @@ impl Default for TransferRecipe {
             gates: true,
             random_words: false,
             adversary: 0.01,
-            self_training: 1.0,
+            self_training: 0.0,
             learning_rate: 5e-4,
         }
     }
