@@ -36,7 +36,7 @@ test("a result has regions inside its picture, heaviest first", async () => {
 });
 
 test("each target of a post has its own regions", async () => {
-  const { aspects } = await model.aspects({ ...post(SCENE), aspects: ["Mia", "lake"] });
+  const { aspects } = await model.aspects({ ...post(SCENE), aspects: ["Holiday", "lake"] });
   assert.deepEqual(
     aspects.map(({ regions }) => overlap({ regions }, scene)),
     [1, 1],
