@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::layer::ranges;
 use crate::{Block, Tokens};
 
 /// Opinion words further from their term than this many tokens share one distance embedding.
@@ -81,23 +82,39 @@ impl Batch {
         batch
     }
 
+    /// Packs only the prompts. The texts are in a memory, whose rows come first among the keys and the final states.
+    pub(crate) fn of_prompts(passages: &[Passage]) -> Self {
+        let (mut batch, lengths) = (Self::default(), passages.iter().map(|passage| passage.pieces.len()));
+        let remembered = lengths.clone().sum();
+        for (passage, text) in passages.iter().zip(ranges(lengths)) {
+            batch.push_prompts(passage, text.clone(), text.start as u32, remembered);
+        }
+        batch
+    }
+
     fn push(&mut self, passage: &Passage) {
         let text = self.append(&passage.pieces, 0, 0);
         self.tokens.blocks.push(Block::new(text.clone(), text.clone()));
         let first = self.wanted.len() as u32;
-        let states = first..first + text.len() as u32;
         if passage.find_terms || passage.prompts.iter().any(|prompt| prompt.opinions_of.is_some() || prompt.states) {
             self.wanted.extend(text.start as u32..text.end as u32);
         }
         if passage.find_terms {
-            self.tagged.extend(states.clone());
+            self.tagged.extend(first..first + text.len() as u32);
         }
+        self.push_prompts(passage, text, first, 0);
+    }
+
+    /// The text has these rows among the keys, and its final states start at `first`.
+    fn push_prompts(&mut self, passage: &Passage, text: Range<usize>, first: u32, remembered: usize) {
+        let states = first..first + text.len() as u32;
         for prompt in &passage.prompts {
-            let own = self.append(&prompt.pieces, prompt.position, 1);
-            let mask = self.wanted.len() as u32;
+            let queries = self.append(&prompt.pieces, prompt.position, 1);
+            let (mask, own) =
+                ((remembered + self.wanted.len()) as u32, remembered + queries.start..remembered + queries.end);
             self.masks.push(mask);
-            self.wanted.push((own.start + prompt.mask) as u32);
-            self.tokens.blocks.push(Block { queries: own.clone(), shared: text.clone(), own });
+            self.wanted.push((queries.start + prompt.mask) as u32);
+            self.tokens.blocks.push(Block { queries, shared: text.clone(), own });
             if prompt.states {
                 self.states.extend([mask].into_iter().chain(states.clone()));
             }

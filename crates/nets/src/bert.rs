@@ -72,26 +72,50 @@ impl<B: Backend> Bert<B> {
         })
     }
 
-    /// The state of every row after the first `layers` layers.
-    pub fn states(&self, backend: &B, tokens: &Tokens, layers: usize) -> Result<B::Rows> {
+    fn embed(&self, backend: &B, tokens: &Tokens) -> Result<B::Rows> {
         let embedded = backend.embed(&[
             (&self.words, &tokens.pieces),
             (&self.positions, &tokens.positions),
             (&self.segments, &tokens.segments),
         ])?;
-        let x = backend.norm(&embedded, None, &self.norm)?;
+        backend.norm(&embedded, None, &self.norm)
+    }
+
+    /// The state of every row after the first `layers` layers.
+    pub fn states(&self, backend: &B, tokens: &Tokens, layers: usize) -> Result<B::Rows> {
+        let x = self.embed(backend, tokens)?;
         self.layers.iter().take(layers).try_fold(x, |x, layer| layer.forward(backend, &x, &x, &tokens.blocks))
     }
 
-    /// The final states of the rows in `wanted`, which ascend. The last layer computes no others.
-    pub fn forward(&self, backend: &B, tokens: &Tokens, wanted: &[u32]) -> Result<B::Rows> {
-        let x = self.states(backend, tokens, self.layers.len().saturating_sub(1))?;
-        let queries = backend.gather(&x, wanted)?;
-        match self.layers.last() {
-            Some(layer) => layer.forward(backend, &queries, &x, &narrow(&tokens.blocks, wanted)),
-            None => Ok(queries),
+    /// Encodes all rows, and keeps what later ones need to attend to them.
+    pub fn remember(&self, backend: &B, tokens: &Tokens) -> Result<Memory<B>> {
+        let mut memory = Memory { states: self.embed(backend, tokens)?, layers: Vec::new() };
+        for layer in &self.layers {
+            let attended = layer.post_norm(backend, &memory.states, &memory.states, &tokens.blocks)?;
+            memory.layers.push([attended.key, attended.value]);
+            memory.states = attended.output;
         }
+        Ok(memory)
     }
+
+    /// The final states of the rows in `wanted`, which ascend. The last layer computes no others. Among the keys, the
+    /// rows of a `memory` come first.
+    pub fn forward(&self, backend: &B, memory: Option<&Memory<B>>, tokens: &Tokens, wanted: &[u32]) -> Result<B::Rows> {
+        let earlier = |index: usize| memory.map(|memory| &memory.layers[index]);
+        let mut x = self.embed(backend, tokens)?;
+        let Some((last, layers)) = self.layers.split_last() else { return backend.gather(&x, wanted) };
+        for (index, layer) in layers.iter().enumerate() {
+            x = layer.resume(backend, &x, earlier(index), &x, &tokens.blocks)?.output;
+        }
+        let (queries, blocks) = (backend.gather(&x, wanted)?, narrow(&tokens.blocks, wanted));
+        Ok(last.resume(backend, &queries, earlier(layers.len()), &x, &blocks)?.output)
+    }
+}
+
+/// Texts that have been encoded: their final states, and each layer's keys and values.
+pub struct Memory<B: Backend> {
+    pub(crate) states: B::Rows,
+    layers: Vec<[B::Rows; 2]>,
 }
 
 /// The same mask for a query matrix that holds only the `wanted` rows.

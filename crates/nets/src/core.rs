@@ -1,7 +1,7 @@
 //! The core network: the encoder, the prompt paper's verbalizer, and the heads that find terms and opinion words.
 
 use crate::batch::MAX_DISTANCE;
-use crate::{Activation, Backend, Batch, Bert, BertConfig, Passage, Result, Weights};
+use crate::{Activation, Backend, Batch, Bert, BertConfig, Memory, Passage, Result, Weights};
 
 /// Width of the layer that pairs a term with a token.
 const PAIR_WIDTH: usize = 128;
@@ -108,13 +108,30 @@ impl<B: Backend> Core<B> {
     /// Records one pass over the passages.
     pub fn forward(&self, backend: &B, passages: &[Passage]) -> Result<Outputs<B>> {
         let batch = Batch::new(passages);
-        let states = self.encoder.forward(backend, &batch.tokens, &batch.wanted)?;
+        self.heads(backend, &self.encoder.forward(backend, None, &batch.tokens, &batch.wanted)?, &batch)
+    }
+
+    /// Records a pass over passages that only find terms, and keeps their encoding for [`Self::ask`].
+    pub fn tag(&self, backend: &B, passages: &[Passage]) -> Result<(Outputs<B>, Memory<B>)> {
+        let batch = Batch::new(passages);
+        let memory = self.encoder.remember(backend, &batch.tokens)?;
+        Ok((self.heads(backend, &memory.states, &batch)?, memory))
+    }
+
+    /// Records a pass over the prompts that those passages have been given since, of which there is at least one.
+    pub fn ask(&self, backend: &B, memory: &Memory<B>, passages: &[Passage]) -> Result<Outputs<B>> {
+        let batch = Batch::of_prompts(passages);
+        let masks = self.encoder.forward(backend, Some(memory), &batch.tokens, &batch.wanted)?;
+        self.heads(backend, &backend.stack(&memory.states, &masks)?, &batch)
+    }
+
+    fn heads(&self, backend: &B, states: &B::Rows, batch: &Batch) -> Result<Outputs<B>> {
         let spans = |rows: &[u32]| self.spans.as_ref().filter(|_| !rows.is_empty());
-        let words = (!batch.masks.is_empty())
-            .then(|| self.verbalizer.forward(backend, &backend.gather(&states, &batch.masks)?));
-        let tags = spans(&batch.tagged).map(|spans| spans.terms(backend, &backend.gather(&states, &batch.tagged)?));
-        let opinions = spans(&batch.pair_tokens).map(|spans| spans.opinions(backend, &states, &batch));
-        let kept = (!batch.states.is_empty()).then(|| backend.gather(&states, &batch.states));
+        let words =
+            (!batch.masks.is_empty()).then(|| self.verbalizer.forward(backend, &backend.gather(states, &batch.masks)?));
+        let tags = spans(&batch.tagged).map(|spans| spans.terms(backend, &backend.gather(states, &batch.tagged)?));
+        let opinions = spans(&batch.pair_tokens).map(|spans| spans.opinions(backend, states, batch));
+        let kept = (!batch.states.is_empty()).then(|| backend.gather(states, &batch.states));
         Ok(Outputs {
             heads: [words.transpose()?, tags.transpose()?, opinions.transpose()?, kept.transpose()?],
             widths: self.widths,

@@ -46,7 +46,11 @@ pub(crate) struct Attended<B: Backend> {
     pub output: B::Rows,
     pub query: B::Rows,
     pub key: B::Rows,
+    pub value: B::Rows,
 }
+
+/// The keys and values of rows that a layer has read before.
+pub(crate) type Earlier<'a, B> = Option<&'a [<B as Backend>::Rows; 2]>;
 
 /// Attention, then a feed-forward network, each with a residual and a norm.
 pub(crate) struct Layer<B: Backend> {
@@ -83,12 +87,23 @@ impl<B: Backend> Layer<B> {
         (0..count).map(|index| Self::load(weights, &format!("{name}.{index}"), config)).collect()
     }
 
-    fn attend(&self, backend: &B, x: &B::Rows, memory: &B::Rows, blocks: &[Block]) -> Result<Attended<B>> {
+    fn attend(
+        &self,
+        backend: &B,
+        x: &B::Rows,
+        earlier: Earlier<B>,
+        memory: &B::Rows,
+        blocks: &[Block],
+    ) -> Result<Attended<B>> {
         let query = backend.linear(x, &self.query, Activation::None)?;
         let key = backend.linear(memory, &self.key, Activation::None)?;
         let value = backend.linear(memory, &self.value, Activation::None)?;
+        let (key, value) = match earlier {
+            Some([keys, values]) => (backend.stack(keys, &key)?, backend.stack(values, &value)?),
+            None => (key, value),
+        };
         let mixed = backend.attention(&query, &key, &value, self.heads, blocks)?;
-        Ok(Attended { output: backend.linear(&mixed, &self.attention_output, Activation::None)?, query, key })
+        Ok(Attended { output: backend.linear(&mixed, &self.attention_output, Activation::None)?, query, key, value })
     }
 
     fn feed_forward(&self, backend: &B, x: &B::Rows) -> Result<B::Rows> {
@@ -98,7 +113,19 @@ impl<B: Backend> Layer<B> {
     /// The rows of `x` attend to those of `memory`: self-attention when they are the same. Each norm follows its
     /// residual, as in BERT.
     pub fn post_norm(&self, backend: &B, x: &B::Rows, memory: &B::Rows, blocks: &[Block]) -> Result<Attended<B>> {
-        let attended = self.attend(backend, x, memory, blocks)?;
+        self.resume(backend, x, None, memory, blocks)
+    }
+
+    /// The same, where the rows of `memory` follow `earlier` ones.
+    pub fn resume(
+        &self,
+        backend: &B,
+        x: &B::Rows,
+        earlier: Earlier<B>,
+        memory: &B::Rows,
+        blocks: &[Block],
+    ) -> Result<Attended<B>> {
+        let attended = self.attend(backend, x, earlier, memory, blocks)?;
         let x = backend.norm(&attended.output, Some(x), &self.attention_norm)?;
         Ok(Attended {
             output: backend.norm(&self.feed_forward(backend, &x)?, Some(&x), &self.output_norm)?,
@@ -114,7 +141,7 @@ impl<B: Backend> Layer<B> {
     /// Self-attention with each norm inside its branch, as in ViT.
     pub fn pre_norm(&self, backend: &B, x: &B::Rows, blocks: &[Block]) -> Result<Attended<B>> {
         let normed = backend.norm(x, None, &self.attention_norm)?;
-        let attended = self.attend(backend, &normed, &normed, blocks)?;
+        let attended = self.attend(backend, &normed, None, &normed, blocks)?;
         let x = backend.add(x, &attended.output)?;
         let branch = self.feed_forward(backend, &backend.norm(&x, None, &self.output_norm)?)?;
         Ok(Attended { output: backend.add(&x, &branch)?, ..attended })

@@ -21,7 +21,7 @@ pub mod vision;
 pub use crate::core::{Core, CoreConfig, Logits, Outputs, PassageLogits};
 pub use backend::{Activation, Backend, Block, Combine, Error, Result, Upload, Weights};
 pub use batch::{Batch, Passage, Prompt};
-pub use bert::{Bert, BertConfig, Tokens};
+pub use bert::{Bert, BertConfig, Memory, Tokens};
 pub use gru::Gru;
 pub use layer::{ALIGNMENT, LayerConfig, softmax};
 pub use quantized::Quantized;

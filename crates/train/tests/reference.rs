@@ -38,7 +38,8 @@ fn pieces_and_states_match_transformers() {
             [(Mode::Composed, 1e-4), (Mode::Fused(Precision::Float), 1e-4), (Mode::Fused(Precision::Fixed16), 1e-2)]
         {
             let backend = Candle::new(Device::Cpu, mode);
-            let states = bert.forward(&backend, &tokens, &(0..tokens.pieces.len() as u32).collect::<Vec<_>>()).unwrap();
+            let states =
+                bert.forward(&backend, None, &tokens, &(0..tokens.pieces.len() as u32).collect::<Vec<_>>()).unwrap();
             let states = pollster::block_on(backend.read(&[&states])).unwrap().concat();
             for (case, block) in cases.iter().zip(&tokens.blocks) {
                 let got = states[block.queries.start * spec.encoder.hidden_size..].iter().step_by(17);

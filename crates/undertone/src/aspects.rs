@@ -1,4 +1,4 @@
-//! The `aspects` verb: one stage finds terms where none are named, and a second judges them all.
+//! The `aspects` verb: judges the aspects that are named, or finds terms and judges those.
 
 use std::ops::Range;
 
@@ -25,12 +25,6 @@ struct Subject<'a> {
     readings: Vec<(usize, usize)>,
 }
 
-impl Subject<'_> {
-    fn at(bytes: Range<usize>) -> Self {
-        Self { name: None, mentions: vec![bytes], readings: Vec::new() }
-    }
-}
-
 /// One post on its way through the stages.
 struct Job<'a> {
     text: Encoded<'a>,
@@ -43,6 +37,8 @@ struct Job<'a> {
     find: bool,
     picture: Option<&'a Picture>,
     subjects: Vec<Subject<'a>>,
+    /// Where each window's answers are among the call's.
+    places: Vec<usize>,
 }
 
 impl<B: Backend> Model<B> {
@@ -50,25 +46,25 @@ impl<B: Backend> Model<B> {
     pub async fn aspects(&self, posts: &[Post], options: Options) -> Result<Vec<Result<Aspects>>> {
         self.require("aspects")?;
         let mut jobs: Vec<_> = posts.iter().map(|post| self.job(post, options)).collect();
-        self.find_terms(jobs.iter_mut().flatten().filter(|job| job.find).collect()).await?;
-
         let mut passages = Vec::new();
-        let places: Vec<_> = jobs.iter_mut().flatten().map(|job| self.ask_all(job, &mut passages)).collect();
+        jobs.iter_mut().flatten().filter(|job| !job.find).for_each(|job| self.ask_named(job, &mut passages));
         let mut logits = self.run(&passages).await?;
-        let looks = jobs.iter().flatten().zip(&places).filter_map(|(job, places)| {
+        logits
+            .extend(self.find_terms(jobs.iter_mut().flatten().filter(|job| job.find).collect(), passages.len()).await?);
+
+        let looks = jobs.iter().flatten().filter_map(|job| {
             let readings =
                 job.subjects.iter().filter(|subject| self.sees(job, subject)).flat_map(|subject| &subject.readings);
-            let prompts: Vec<_> = readings.map(|&(window, prompt)| (places[window], prompt)).collect();
+            let prompts: Vec<_> = readings.map(|&(window, prompt)| (job.places[window], prompt)).collect();
             Some(Look { picture: job.picture.filter(|_| !prompts.is_empty())?, prompts })
         });
         let mut regions = self.look(Task::Term, &looks.collect::<Vec<_>>(), &mut logits).await?.into_iter().flatten();
-        let mut places = places.into_iter();
         let answer = |job: Result<Job>| {
-            let (job, places) = (job?, places.next().unwrap_or_default());
+            let job = job?;
             let aspect = |subject: &Subject| {
                 let readings = if self.sees(&job, subject) { subject.readings.len() } else { 0 };
                 let regions = regions.by_ref().take(readings).reduce(|first, _| first);
-                Aspect { regions, ..self.aspect(&job, subject, |window| &logits[places[window]]) }
+                Aspect { regions, ..self.aspect(&job, subject, |window| &logits[job.places[window]]) }
             };
             Ok(Aspects { aspects: job.subjects.iter().map(aspect).collect() })
         };
@@ -96,7 +92,10 @@ impl<B: Backend> Model<B> {
             AspectQuery::Span { .. } if !self.has(Task::Term) => {
                 Err(Error::new(Code::UnsupportedTask, "this model judges topics by name, not spans"))
             }
-            AspectQuery::Span { term, start, end } => Ok(Subject::at(offsets.bytes(*start, *end, term.as_deref())?)),
+            AspectQuery::Span { term, start, end } => {
+                let mentions = vec![offsets.bytes(*start, *end, term.as_deref())?];
+                Ok(Subject { name: None, mentions, readings: Vec::new() })
+            }
             AspectQuery::Name(name) if name.trim().is_empty() || name.chars().nth(MAX_NAME_CHARS).is_some() => Err(
                 Error::new(Code::InvalidInput, format!("an aspect's name must have 1 to {MAX_NAME_CHARS} characters")),
             ),
@@ -114,27 +113,49 @@ impl<B: Backend> Model<B> {
         let (for_terms, first_for_topics) = (windows.len(), if windows == whole { 0 } else { windows.len() });
         windows.splice(first_for_topics.., whole);
         let (find, picture) = (post.aspects.is_none(), self.picture_of(post, Task::Term)?);
-        Ok(Job { text, offsets, windows, for_terms, first_for_topics, find, picture, subjects })
+        Ok(Job { text, offsets, windows, for_terms, first_for_topics, find, picture, subjects, places: Vec::new() })
     }
 
-    async fn find_terms(&self, jobs: Vec<&mut Job<'_>>) -> Result<()> {
-        let windows = jobs.iter().flat_map(|job| {
-            job.windows[..job.for_terms].iter().map(|window| self.reader.passage(job.text.ids(window.clone())))
-        });
-        let passages: Vec<_> = windows.map(|passage| Passage { find_terms: true, ..passage }).collect();
-        let mut logits = self.run(&passages).await?.into_iter();
-        for job in jobs {
-            for (window, logits) in job.windows[..job.for_terms].iter().zip(&mut logits) {
-                let tags: Vec<_> = logits.tags.chunks(PassageLogits::TAGS).map(|tags| softmax(tags, 1.0)).collect();
-                let terms =
-                    runs(&job.text, window, |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
-                let terms = terms
-                    .iter()
-                    .filter(|term| job.text.source[job.text.bytes_of(term)].contains(char::is_alphanumeric));
-                job.subjects.extend(terms.map(|term| Subject::at(without_particle(&job.text, term))));
+    /// Gives each job the terms that it has. Returns the answers about them, which will follow `before` others.
+    async fn find_terms(&self, mut jobs: Vec<&mut Job<'_>>, before: usize) -> Result<Vec<PassageLogits>> {
+        let (mut owners, mut texts) = (Vec::new(), Vec::new());
+        for (owner, job) in jobs.iter_mut().enumerate() {
+            for (index, window) in job.windows[..job.for_terms].iter().enumerate() {
+                job.places.push(before + texts.len());
+                owners.push((owner, index));
+                texts.push(Passage { find_terms: true, ..self.reader.passage(job.text.ids(window.clone())) });
             }
         }
-        Ok(())
+        let ask = |at: usize, tags: &[f32], passage: &mut Passage| {
+            let (Job { text, windows, picture, subjects, .. }, index) = (&mut *jobs[owners[at].0], owners[at].1);
+            let tags: Vec<_> = tags.chunks(PassageLogits::TAGS).map(|tags| softmax(tags, 1.0)).collect();
+            let terms =
+                runs(text, &windows[index], |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
+            for term in
+                terms.into_iter().filter(|term| text.source[text.bytes_of(term)].contains(char::is_alphanumeric))
+            {
+                let mentions = vec![without_particle(text, &term)];
+                let prompt =
+                    self.ask_mention(passage, &windows[index], text.tokens_in(&mentions[0]), [true, picture.is_some()]);
+                subjects.push(Subject { name: None, mentions, readings: vec![(index, prompt)] });
+            }
+        };
+        self.tag_and_ask(&texts, ask).await
+    }
+
+    /// Asks a window's passage about some of the text's tokens. Returns the prompt's place.
+    fn ask_mention(
+        &self,
+        passage: &mut Passage,
+        window: &Range<usize>,
+        tokens: Range<usize>,
+        [opinions, states]: [bool; 2],
+    ) -> usize {
+        let place = passage.prompts.len();
+        let term = tokens.start.max(window.start) + 1 - window.start..tokens.end.min(window.end) + 1 - window.start;
+        self.reader.ask_term(passage, term, opinions);
+        passage.prompts[place].states = states;
+        place
     }
 
     /// Whether the subject is judged where it stands, or by its name.
@@ -147,8 +168,8 @@ impl<B: Backend> Model<B> {
         job.picture.is_some() && self.task_for(subject) == Task::Term
     }
 
-    /// Adds a passage for each window that is asked something. Returns each window's place among `passages`.
-    fn ask_all(&self, job: &mut Job, passages: &mut Vec<Passage>) -> Vec<usize> {
+    /// Adds a passage for each window that is asked something.
+    fn ask_named(&self, job: &mut Job, passages: &mut Vec<Passage>) {
         let mut own: Vec<_> =
             job.windows.iter().map(|window| self.reader.passage(job.text.ids(window.clone()))).collect();
         for subject in job.subjects.iter_mut().filter(|_| !job.windows.is_empty()) {
@@ -157,12 +178,10 @@ impl<B: Backend> Model<B> {
                     subject.mentions.iter().map(|bytes| job.text.tokens_in(bytes)).filter(|tokens| !tokens.is_empty())
                 {
                     let index = job.windows[..job.for_terms].partition_point(|window| window.end <= tokens.start);
-                    let window = &job.windows[index];
-                    let term = tokens.start + 1 - window.start..tokens.end.min(window.end) + 1 - window.start;
-                    let opinions = self.spec().spans && subject.readings.is_empty();
-                    subject.readings.push((index, own[index].prompts.len()));
-                    self.reader.ask_term(&mut own[index], term, opinions);
-                    own[index].prompts.last_mut().into_iter().for_each(|prompt| prompt.states = job.picture.is_some());
+                    let wants = [self.spec().spans && subject.readings.is_empty(), job.picture.is_some()];
+                    subject
+                        .readings
+                        .push((index, self.ask_mention(&mut own[index], &job.windows[index], tokens, wants)));
                 }
             } else if self.has(Task::Topic) && subject.name.as_ref().is_some_and(|name| !name.tokens.is_empty()) {
                 for (index, passage) in own.iter_mut().enumerate().skip(job.first_for_topics) {
@@ -176,7 +195,7 @@ impl<B: Backend> Model<B> {
             passages.extend((!passage.prompts.is_empty()).then_some(passage));
             place
         };
-        own.into_iter().map(place).collect()
+        job.places = own.into_iter().map(place).collect();
     }
 
     fn aspect<'a>(&self, job: &Job, subject: &Subject, logits: impl Fn(usize) -> &'a PassageLogits) -> Aspect {

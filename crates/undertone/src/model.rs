@@ -160,6 +160,30 @@ impl<B: Backend> Model<B> {
         Ok(logits)
     }
 
+    /// Tags each text, lets `ask` give it prompts by its index and its tags, and answers those from the same encoding.
+    pub(crate) async fn tag_and_ask(
+        &self,
+        texts: &[Passage],
+        mut ask: impl FnMut(usize, &[f32], &mut Passage),
+    ) -> Result<Vec<PassageLogits>> {
+        let (Network::Prompted(core), backend) = (&self.network, &self.backend) else { return Ok(Vec::new()) };
+        let mut logits = Vec::new();
+        for pass in passes(texts, backend.batch_rows(), Passage::rows) {
+            let (outputs, memory) = core.tag(backend, pass)?;
+            let (tagged, mut asked) = (outputs.read(backend).await?.split(pass), pass.to_vec());
+            for (index, (passage, tagged)) in asked.iter_mut().zip(&tagged).enumerate() {
+                passage.find_terms = false;
+                ask(logits.len() + index, &tagged.tags, passage);
+            }
+            if asked.iter().all(|passage| passage.prompts.is_empty()) {
+                logits.extend(tagged);
+            } else {
+                logits.extend(core.ask(backend, &memory, &asked)?.read(backend).await?.split(&asked));
+            }
+        }
+        Ok(logits)
+    }
+
     /// A cross-lingual network's class logits, as the answer to each passage's one prompt.
     async fn classify(
         &self,

@@ -55,6 +55,20 @@ fn every_offset_selects_its_text() {
 }
 
 #[test]
+fn found_terms_are_judged_as_they_are_when_named_by_their_spans() {
+    let long = "The soup was cold, but the staff were kind. Nothing more to say. ".repeat(20);
+    let posts = ["屏幕很好，电池不行", "Hello.", &long, "Giao hàng nhanh, hộp bị móp"].map(|text| post(text, None));
+    let found = block_on(MODEL.aspects(&posts, Options::default())).unwrap();
+    assert!(found.iter().flatten().map(|result| result.aspects.len()).sum::<usize>() > 40);
+    for (post, found) in posts.into_iter().zip(found.into_iter().map(Result::unwrap)) {
+        let span =
+            |it: &undertone::Aspect| AspectQuery::Span { term: None, start: it.start.unwrap(), end: it.end.unwrap() };
+        let named = Post { aspects: Some(found.aspects.iter().map(span).collect()), ..post };
+        assert_eq!(aspects(named, Options::default().units).unwrap(), found);
+    }
+}
+
+#[test]
 fn a_result_is_the_same_alone_and_in_a_batch() {
     let mut rng = Rng::with_seed(2);
     let posts: Vec<_> = (0..30).map(|_| post(&awkward(&mut rng, 20), None)).collect();
