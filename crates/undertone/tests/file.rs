@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use pollster::block_on;
-use undertone::file::{ModelFile, Writer, check_size, seal};
+use undertone::file::{ModelFile, Writer, check_size};
 use undertone::spec::{Spec, Task};
 use undertone::{Code, Model, Options, Post};
 use undertone_cpu::Cpu;
@@ -93,25 +93,4 @@ fn a_description_that_does_not_fit_is_damaged() {
     for (index, change) in changes.into_iter().enumerate() {
         assert_eq!(code(&rewritten(change)), Some(Code::DamagedModel), "change {index}");
     }
-}
-
-#[test]
-fn changed_bytes_under_a_valid_checksum_never_panic() {
-    let (mut rng, mut opened) = (Rng::with_seed(2), 0);
-    let digits: Vec<usize> = (70..FORMAT_1.len()).filter(|&at| FORMAT_1[at].is_ascii_digit()).collect();
-    for _ in 0..1500 {
-        let mut bytes = FORMAT_1.to_vec();
-        bytes[digits[rng.usize(..digits.len())]] = rng.u8(b'0'..=b'9');
-        bytes[rng.usize(70..FORMAT_1.len())] = rng.u8(..);
-        seal(&mut bytes).unwrap();
-        if let Ok(model) = Model::open(&bytes, Cpu::default()) {
-            let posts = posts(&["the tea was great"]);
-            _ = (
-                block_on(model.sentiment(&posts, Options::default())),
-                block_on(model.aspects(&posts, Options::default())),
-            );
-            opened += 1;
-        }
-    }
-    assert!((1..1500).contains(&opened), "{opened} opened");
 }

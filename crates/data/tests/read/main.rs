@@ -1,6 +1,7 @@
 //! Reads small files through the public API.
 
 mod aspects;
+mod fuzz;
 mod json_and_lines;
 mod round_trip;
 mod tables;
