@@ -38,7 +38,8 @@ fn rows_an_epoch(recipe: &Recipe, set: &Set) -> [usize; 2] {
 
 impl<'a> Schedule<'a> {
     pub fn new(recipe: &'a Recipe, sets: &'a [Set]) -> Self {
-        let steps_an_epoch = sets.iter().flat_map(|set| rows_an_epoch(recipe, set)).sum::<usize>().div_ceil(recipe.batch_size);
+        let steps_an_epoch =
+            sets.iter().flat_map(|set| rows_an_epoch(recipe, set)).sum::<usize>().div_ceil(recipe.batch_size);
         // Early stopping's limit: a small file needs more passes to make enough steps.
         let epochs = recipe.epochs.unwrap_or_else(|| 130usize.div_ceil(steps_an_epoch).clamp(4, 20));
         Self { recipe, sets, steps_an_epoch, epochs }

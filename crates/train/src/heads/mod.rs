@@ -3,6 +3,7 @@
 //! The encoder's states are computed once, with the rounded weights that will ship, so epochs are short.
 
 mod adversary;
+mod cotraining;
 mod fit;
 mod frozen;
 mod lda;

@@ -1,12 +1,12 @@
 //! Trains a cross-lingual network on labels in one language and raw text in another.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use rayon::prelude::*;
 use undertone::file::{ModelFile, SPEC};
-use undertone::spec::{Question, Task, argmax, softmax};
+use undertone::spec::{Question, Task, softmax};
 use undertone::transfer::{Topics, TransferSpec};
 use undertone_data::Row;
 use undertone_nets::transfer::{Review, Transfer, TransferConfig};
@@ -14,19 +14,19 @@ use undertone_nets::{Backend, Passage, Weights};
 
 use super::adversary::Adversary;
 use super::fit::{Case, Head, Step, fit, supervise};
-use super::{Job, Trained, lda, lexicon};
+use super::{Job, Trained, cotraining, lda, lexicon};
 use crate::dataset::{Data, Set};
 use crate::examples::Builder;
-use crate::loss::cross_entropy;
-use crate::recipe::{Method, TopicInput, TransferRecipe};
+use crate::recipe::{Method, Recipe, TopicInput, TransferRecipe};
+use crate::schedule::Schedule;
 use crate::{Candle, Run, Tensors, Variables, export, prepare, verbalizer};
 
 /// The words that stand for a topic.
 const TOP_WORDS: usize = 10;
+/// The least passes over the labelled rows, unless the recipe names a number.
+const EPOCHS: usize = 8;
 /// For this share of the run, only the labelled rows teach.
 const WARM_UP: f32 = 0.2;
-/// Self-training takes rows with at least this probability.
-const SURE: f32 = 0.8;
 
 /// The base as a model file with the pieces of both corpora and the rows' classes. Its verbalizer is never read.
 pub(super) fn base(run: &Run, data: &Data) -> Result<Vec<u8>> {
@@ -55,6 +55,9 @@ struct Bridge<'a> {
     layers: usize,
     builder: Builder<'a>,
     adversary: Mutex<Adversary>,
+    /// The pieces of each unlabelled row, and its class probabilities once the warm-up has ended.
+    unlabelled: Vec<Vec<u32>>,
+    guessed: OnceLock<Vec<Vec<f32>>>,
 }
 
 struct Input {
@@ -76,20 +79,23 @@ pub(super) fn train(job: Job) -> Result<Trained> {
         layers,
         builder: Builder::new(reader, job.recipe, &job.data.sets),
         adversary: Mutex::new(Adversary::new(&job.run.backend, recipe.filters, job.recipe.seed)?),
+        unlabelled: Vec::new(),
+        guessed: OnceLock::new(),
         recipe,
     };
     let labelled = job.data.sets.iter().flat_map(|set| &set.train).map(|row| head.builder.whole(&row.text).pieces);
-    let corpora: [Vec<_>; 2] =
-        [labelled.collect(), job.data.unlabelled.iter().map(|row| head.builder.whole(&row.text).pieces).collect()];
+    let labelled: Vec<_> = labelled.collect();
+    head.unlabelled = job.data.unlabelled.iter().map(|row| head.builder.whole(&row.text).pieces).collect();
+    let corpora = [&labelled, &head.unlabelled];
     match head.recipe.method {
         Method::Adan => {}
         Method::TopicGate => {
-            head.spec.topics = vec![head.topics("labelled", &corpora[0])?, head.topics("unlabelled", &corpora[1])?];
+            head.spec.topics = vec![head.topics("labelled", corpora[0])?, head.topics("unlabelled", corpora[1])?];
             head.spec.network.topic_width = Some(head.spec.topics[0].width());
         }
         Method::Sadan => {
             head.spec.lexicon = lexicon::read(&head.recipe.lexicons, reader.tokenizer())?;
-            let found = corpora.each_ref().map(|texts| {
+            let found = corpora.map(|texts| {
                 texts.par_iter().map(|pieces| head.spec.matches(pieces, &model.vocabulary).len()).sum::<usize>()
             });
             let [own, other] = [0, 1].map(|side| found[side] as f32 / corpora[side].len() as f32);
@@ -101,7 +107,13 @@ pub(super) fn train(job: Job) -> Result<Trained> {
             head.spec.network.appended = (found[0] + found[1]).div_ceil(corpora[0].len() + corpora[1].len());
         }
     }
-    let (mut trained, temperature) = fit(job, &head, Tensors::new(), [head.recipe.learning_rate; 2])?;
+    // The dev rows cannot tell what later epochs gain in the other language, so the last one is kept.
+    let whole = &Recipe {
+        epochs: job.recipe.epochs.or(Some(Schedule::new(job.recipe, &job.data.sets).epochs.max(EPOCHS))),
+        ..job.recipe.clone()
+    };
+    let (mut trained, temperature) =
+        fit(Job { recipe: whole, ..job }, &head, Tensors::new(), [head.recipe.learning_rate; 2])?;
     let layer = |name: &str| name.strip_prefix("encoder.layer.")?.split('.').next()?.parse::<usize>().ok();
     let kept = |name: &str| name.starts_with("embeddings.") || layer(name).is_some_and(|layer| layer < layers);
     trained.writer.copy(&ModelFile::open(&job.frozen.bytes)?, kept);
@@ -151,6 +163,19 @@ impl Bridge<'_> {
             topic,
             appended,
         })
+    }
+
+    /// Labels the unlabelled rows, once.
+    fn guessed(&self, network: &Transfer<Candle>, backend: &Candle) -> Result<&[Vec<f32>]> {
+        if let Some(guessed) = self.guessed.get() {
+            return Ok(guessed);
+        }
+        let mut logits = Vec::new();
+        for texts in self.unlabelled.chunks(32) {
+            let inputs = texts.par_iter().map(|pieces| self.input(pieces.clone())).collect::<Result<Vec<_>>>()?;
+            logits.extend(network.forward(&backend.with_dropout(0.0, 0), &reviews(inputs.iter()))?[0].to_vec2()?);
+        }
+        Ok(self.guessed.get_or_init(|| cotraining::labels(&self.unlabelled, &logits)))
     }
 
     fn adversary(&self) -> MutexGuard<'_, Adversary> {
@@ -204,18 +229,19 @@ impl Head for Bridge<'_> {
     fn gradients(&self, network: &Transfer<Candle>, cases: &[Case<Input>], step: Step) -> Result<(f32, Tensors)> {
         let TransferRecipe { adversary, self_training, .. } = self.recipe;
         let count = if adversary > 0.0 || self_training > 0.0 { cases.len() } else { 0 };
-        let drawn: Vec<_> = (0..count).filter_map(|_| step.rng.choice(&self.job.data.unlabelled)).collect();
+        let drawn: Vec<_> = (0..count).map(|_| step.rng.usize(..self.unlabelled.len())).collect();
         let others =
-            drawn.par_iter().map(|row| self.input(self.builder.whole(&row.text).pieces)).collect::<Result<Vec<_>>>()?;
+            drawn.par_iter().map(|&row| self.input(self.unlabelled[row].clone())).collect::<Result<Vec<_>>>()?;
+        let guessed = (self_training > 0.0 && step.done >= WARM_UP).then(|| self.guessed(network, step.backend));
+        let guessed = guessed.transpose()?;
         let [logits, features] =
             network.forward(step.backend, &reviews(cases.iter().map(|case| &case.input).chain(&others)))?;
         let outputs = logits.to_vec2::<f32>()?;
         let (loss, mut slopes) = supervise(cases, &outputs);
-        for output in &outputs[cases.len()..] {
-            let class = argmax(output);
-            let sure = step.done >= WARM_UP && softmax(output, 1.0)[class] >= SURE;
-            let share = f32::from(sure) * self_training / count as f32;
-            slopes.extend(cross_entropy(output, class).1.into_iter().map(|slope| share * slope));
+        for (output, &row) in outputs[cases.len()..].iter().zip(&drawn) {
+            let own = softmax(output, 1.0);
+            let wanted = guessed.map_or(&own, |guessed| &guessed[row]);
+            slopes.extend(own.iter().zip(wanted).map(|(own, wanted)| (own - wanted) * self_training / count as f32));
         }
         let classes: Vec<_> = cases.iter().map(|case| case.answer.class).collect();
         let oppose = || self.adversary().oppose(step.backend, &features, &classes);

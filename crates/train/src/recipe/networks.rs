@@ -110,7 +110,7 @@ pub struct TransferRecipe {
     pub random_words: bool,
     /// λ, the weight of the critic's distance in the loss.
     pub adversary: f32,
-    /// The weight of unlabelled rows that the network is sure of, with its own labels.
+    /// The weight of the unlabelled rows, with labels guessed by the network and by their own words.
     pub self_training: f32,
     /// The peak learning rate.
     pub learning_rate: f32,
@@ -129,8 +129,8 @@ impl Default for TransferRecipe {
             topic_input: TopicInput::Words,
             gates: true,
             random_words: false,
-            adversary: 0.01,
-            self_training: 0.0,
+            adversary: 0.002,
+            self_training: 4.0,
             learning_rate: 5e-4,
         }
     }
