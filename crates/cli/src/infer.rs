@@ -5,7 +5,6 @@ use std::sync::{OnceLock, mpsc};
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sarcasm, Sentiment};
-use undertone_cpu::Cpu;
 use undertone_data::{Reader, Row};
 use undertone_gpu::Gpu;
 use undertone_nets::Upload;
@@ -42,7 +41,7 @@ type Item = (Row, Option<Error>);
 pub fn run(input: &Input, verb: Verb) -> Result<()> {
     let path = input.model.as_deref();
     match input.backend {
-        BackendName::Cpu => stream(input, verb, models::open(path, Cpu::default())?),
+        BackendName::Cpu => stream(input, verb, models::on_all_cores(path)?),
         BackendName::Gpu => {
             let gpu = pollster::block_on(Gpu::new())?;
             if let (name, true) = gpu.adapter() {

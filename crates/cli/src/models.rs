@@ -4,8 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use undertone::Model;
-use undertone::file::{EXTENDS, ModelFile};
+use rayon::prelude::*;
+use undertone::{Code, Model};
+use undertone_cpu::Cpu;
 use undertone_nets::Upload;
 use undertone_train::BuiltIn;
 
@@ -27,7 +28,15 @@ pub fn open<B: Upload + Clone>(path: Option<&Path>, backend: B) -> Result<Model<
     open().with_context(|| format!("could not open the model {}", path.display()))
 }
 
+/// Opens it on the CPU, where idle cores help with a long text.
+pub fn on_all_cores(path: Option<&Path>) -> Result<Model<Cpu>> {
+    Ok(open(path, Cpu::default())?.with_spread(|model, shares| {
+        let logits = shares.into_par_iter().map(|share| pollster::block_on(model.run(share)));
+        Ok(logits.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+    }))
+}
+
 /// Gives the model a built-in add-on, if it is the core that the add-on was trained on.
 pub fn extend<B: Upload + Clone>(model: &Model<B>, add_on: &[u8]) -> undertone::Result<()> {
-    if ModelFile::open(add_on)?.description(EXTENDS)? == Some(model.info().id) { model.attach(add_on) } else { Ok(()) }
+    model.attach(add_on).or_else(|error| if error.code == Code::UnsupportedModel { Ok(()) } else { Err(error) })
 }

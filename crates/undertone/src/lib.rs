@@ -21,7 +21,7 @@ pub mod text;
 pub mod transfer;
 
 pub use error::{Code, Error, Result};
-pub use model::{Info, Model};
+pub use model::{Info, Model, Spread};
 pub use picture::{MAX_PIXELS, Picture};
 pub use post::{AspectQuery, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};
 pub use reader::Reader;

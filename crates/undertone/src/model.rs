@@ -35,8 +35,11 @@ pub struct Info {
 /// What answers prompts.
 enum Network<B: Backend> {
     Prompted(Core<B>),
-    CrossLingual(Bert<B>, Transfer<B>),
+    CrossLingual(Bert<B>, Transfer<B>, TransferSpec),
 }
+
+/// Does what [`Model::run`] does, by calling it on several threads with a part of the passages each.
+pub type Spread<B> = fn(&Model<B>, Vec<&[Passage]>) -> Result<Vec<PassageLogits>>;
 
 /// A model on a backend.
 pub struct Model<B: Backend> {
@@ -46,6 +49,7 @@ pub struct Model<B: Backend> {
     pub(crate) detector: OnceLock<Detector<B>>,
     id: String,
     backend: B,
+    spread: Option<Spread<B>>,
 }
 
 impl<B: Upload + Clone> Model<B> {
@@ -88,9 +92,23 @@ impl<B: Backend> Model<B> {
             Some(transfer) => Network::CrossLingual(
                 Bert::load(weights, core.encoder)?,
                 Transfer::load(weights, transfer.network, core.encoder.hidden_size, core.label_words)?,
+                transfer.clone(),
             ),
         };
-        Ok(Self { reader, network, sight: OnceLock::new(), detector: OnceLock::new(), id: String::new(), backend })
+        Ok(Self {
+            reader,
+            network,
+            sight: OnceLock::new(),
+            detector: OnceLock::new(),
+            id: String::new(),
+            backend,
+            spread: None,
+        })
+    }
+
+    /// The same model, with a way to share the passes of a long text among threads.
+    pub fn with_spread(self, spread: Spread<B>) -> Self {
+        Self { spread: Some(spread), ..self }
     }
 
     /// How the model reads text.
@@ -141,6 +159,10 @@ impl<B: Backend> Model<B> {
 
     /// The network's outputs for each passage, computed in passes of the size that suits the backend.
     pub async fn run(&self, passages: &[Passage]) -> Result<Vec<PassageLogits>> {
+        let shares = || passes(passages, self.backend.batch_rows(), Passage::rows);
+        if let Some(spread) = self.spread.filter(|_| shares().nth(1).is_some()) {
+            return spread(self, shares().collect());
+        }
         let (owners, parts): (Vec<_>, Vec<_>) = passages
             .iter()
             .enumerate()
@@ -148,12 +170,9 @@ impl<B: Backend> Model<B> {
             .unzip();
         let (mut logits, mut owners) = (vec![PassageLogits::default(); passages.len()], owners.into_iter());
         for pass in passes(&parts, self.backend.batch_rows(), Passage::rows) {
-            let outputs = match (&self.network, &self.spec().transfer) {
-                (Network::CrossLingual(_, network), Some(spec)) => self.classify(network, spec, pass).await?,
-                (Network::Prompted(core), _) => {
-                    core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass)
-                }
-                (Network::CrossLingual(..), None) => unreachable!("the network follows the description"),
+            let outputs = match &self.network {
+                Network::CrossLingual(_, network, spec) => self.classify(network, spec, pass).await?,
+                Network::Prompted(core) => core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass),
             };
             outputs.into_iter().zip(&mut owners).for_each(|(part, owner)| logits[owner].extend(part));
         }
@@ -210,7 +229,7 @@ impl<B: Backend> Model<B> {
     pub async fn states(&self, passages: &[Passage], layers: usize) -> Result<Vec<Vec<f32>>> {
         let encoder = match &self.network {
             Network::Prompted(core) => core.encoder(),
-            Network::CrossLingual(encoder, _) => encoder,
+            Network::CrossLingual(encoder, ..) => encoder,
         };
         let (mut states, width) = (Vec::new(), self.spec().encoder.hidden_size);
         for pass in passes(passages, self.backend.batch_rows(), Passage::rows) {
