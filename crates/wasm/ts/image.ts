@@ -1,5 +1,6 @@
 // A caller's picture, from the call until it is sent to a runner. Nothing is copied or decoded before its turn.
 
+import { copyBytes, isBinary, isBlob, kindOf } from "./contents.js";
 import type { Bytes } from "./download.js";
 import { messageOf, refuse } from "./errors.js";
 import { inNode } from "./node.js";
@@ -20,17 +21,11 @@ export interface HeldImage {
 const FLEETING = ["HTMLCanvasElement", "OffscreenCanvas", "HTMLVideoElement", "VideoFrame"];
 const LASTING = ["HTMLImageElement", "SVGImageElement", "ImageBitmap", "ImageData"];
 
-/** By tag, since `instanceof` fails on what comes from another frame. */
-const kindOf = (value: unknown) => Object.prototype.toString.call(value).slice("[object ".length, -1);
-
 export function holdImage(image: unknown): HeldImage | Failure {
+  if (isBinary(image)) return hold(image.byteLength, () => copyBytes(image));
+  // Node cannot send a blob that stands for a file to a worker.
+  if (isBlob(image)) return hold(image.size, async () => (inNode ? new Uint8Array(await image.arrayBuffer()) : image));
   const kind = kindOf(image);
-  if (ArrayBuffer.isView(image) || kind.endsWith("ArrayBuffer")) return holdBytes(image as ArrayBufferView);
-  if (kind === "Blob" || kind === "File") {
-    const blob = image as Blob;
-    // Node cannot send a blob that stands for a file to a worker.
-    return hold(blob.size, async () => (inNode ? new Uint8Array(await blob.arrayBuffer()) : blob));
-  }
   if (!inNode && LASTING.includes(kind)) return hold(pixelsOf(image), () => bitmapOf(image as ImageBitmapSource));
   if (!inNode && FLEETING.includes(kind)) return holdSnapshot(image as CanvasImageSource);
   const wanted = `a file's contents (bytes or a Blob)${inNode ? "" : ", or something that a canvas can draw"}`;
@@ -53,14 +48,6 @@ function hold(size: number, read: () => PackedImage | Promise<PackedImage>): Hel
       }
     },
   };
-}
-
-function holdBytes(bytes: ArrayBufferView | ArrayBuffer): HeldImage {
-  const view = () =>
-    ArrayBuffer.isView(bytes)
-      ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)
-      : new Uint8Array(bytes);
-  return hold(bytes.byteLength, () => view().slice());
 }
 
 function holdSnapshot(source: CanvasImageSource): HeldImage {

@@ -2,6 +2,7 @@
 
 import { type ShippedModel, shippedModel } from "./assets.js";
 import { readCached, writeCached } from "./cache.js";
+import { type Binary, copyBytes, isBinary, isBlob } from "./contents.js";
 import { attempt, type Bytes, checkSize, type Location, onDisk, readBody, readFile, request } from "./download.js";
 import { isAboutModel, UndertoneError } from "./errors.js";
 import { inNode } from "./node.js";
@@ -34,18 +35,14 @@ function locate(source: string | URL): Location {
   }
 }
 
-/** Copies, so that the caller's buffer stays theirs. */
-async function readContents(source: Blob | ArrayBuffer | ArrayBufferView, name: string): Promise<Bytes> {
-  if (source instanceof Blob) {
+async function readContents(source: Blob | Binary, name: string): Promise<Bytes> {
+  if (isBlob(source)) {
     checkSize(source.size, name);
     return new Uint8Array(await attempt(name, source.arrayBuffer()));
   }
-  const view = source instanceof ArrayBuffer ? new Uint8Array(source) : source;
-  if (!ArrayBuffer.isView(view)) {
-    throw new UndertoneError("invalid-option", "model must be a URL, a path, a Blob or bytes.");
-  }
-  checkSize(view.byteLength, name);
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+  if (!isBinary(source)) throw new UndertoneError("invalid-option", "model must be a URL, a path, a Blob or bytes.");
+  checkSize(source.byteLength, name);
+  return copyBytes(source);
 }
 
 async function openLocation<T extends Opened>(url: Location, open: Open<T>, options: Options, shipped?: ShippedModel) {
