@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { statSync } from "node:fs";
 import { test } from "node:test";
 import { inRoot } from "../../scripts/lib/shell.js";
-import { damageCached, FAULTS, loadModel, rewrite, setUp, visit } from "../support/browser.js";
+import { damageCached, FAULTS, loadModel, LONG_LIVED, rewrite, setUp, visit } from "../support/browser.js";
 import { assertSarcasm, assertVerdict, COMMENT } from "../support/fixtures.js";
 import { CAPTION, SCENE } from "../support/pictures/index.js";
 
@@ -50,7 +50,7 @@ test("each add-on is downloaded on its first use, once, with progress, and the d
 });
 
 test("a failed download rejects its call by name, and a later call tries again", async (t) => {
-  const { host, page } = await setUp(t, { "cache-control": "max-age=86400" });
+  const { host, page } = await setUp(t, LONG_LIVED);
   await loadModel(page);
   for (const [name, { change, says }] of Object.entries(FAULTS)) {
     rewrite(host, SARCASM, change);

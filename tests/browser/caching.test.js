@@ -1,11 +1,19 @@
 import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { test } from "node:test";
-import { countRequests, damageCached, FAULTS, firstAnswer, rewrite, setUp, visit } from "../support/browser.js";
+import {
+  countRequests,
+  damageCached,
+  FAULTS,
+  firstAnswer,
+  LONG_LIVED,
+  rewrite,
+  setUp,
+  visit,
+} from "../support/browser.js";
 import { assertVerdict, damage, MODEL_PATH } from "../support/fixtures.js";
 
 const MODEL = /\.safetensors$/;
-const LONG_LIVED = { "cache-control": "max-age=86400" };
 
 const cachedCount = (page) => page.evaluate(async () => (await (await caches.open("undertone")).keys()).length);
 

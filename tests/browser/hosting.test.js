@@ -8,6 +8,7 @@ import {
   rewrite,
   setUp,
   startHost,
+  STRICT_POLICY,
   visit,
   WORKER,
 } from "../support/browser.js";
@@ -24,7 +25,7 @@ async function placeOfEngine(page) {
 }
 
 test("a strict content security policy is enough for a worker", async (t) => {
-  const { page } = await setUp(t, policy("default-src 'self'; script-src 'self' 'wasm-unsafe-eval'"));
+  const { page } = await setUp(t, STRICT_POLICY);
   const refusals = [];
   page.on("console", (message) => message.text().includes("Content Security") && refusals.push(message.text()));
   assert.equal(await placeOfEngine(page), "worker");

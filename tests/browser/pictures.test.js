@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { load } from "undertone";
 import { COMMAND } from "../../scripts/lib/rust.js";
 import { output } from "../../scripts/lib/shell.js";
-import { loadModel, rewrite, setUp, startHost } from "../support/browser.js";
+import { loadModel, rewrite, setUp, startHost, STRICT_POLICY } from "../support/browser.js";
 import { temporaryFolder } from "../support/fixtures.js";
 import {
   assertSamePicture,
@@ -48,9 +48,7 @@ function inCommand(folder, files) {
 
 test("under a strict policy, the browser reads every kind of file as Node and the command do", async (t) => {
   const files = [...PICTURES, { name: "photo.jpg", bytes: await largePhoto() }];
-  const site = await setUp(t, {
-    "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
-  });
+  const site = await setUp(t, STRICT_POLICY);
   await loadModel(site.page);
   // A worker has its own, so this shows that the page decodes nothing.
   await site.page.evaluate(() => delete globalThis.createImageBitmap);

@@ -6,6 +6,9 @@ import { serve } from "../../scripts/lib/server.js";
 
 export const WORKER = /worker-\w+\.js$/;
 
+export const STRICT_POLICY = { "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+export const LONG_LIVED = { "cache-control": "max-age=86400" };
+
 // The software adapter on every machine, so that no test depends on the speed of a real GPU.
 const browser = await chromium.launch(launchOptions("--enable-unsafe-webgpu", "--use-webgpu-adapter=swiftshader"));
 after(() => browser.close());

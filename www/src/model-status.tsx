@@ -12,7 +12,7 @@ export function ModelStatus() {
   return (
     <>
       {(loading.value || download.value) && (
-        <div id="loading" class="card screen-only">
+        <div class="card screen-only">
           <p id="loading-text" role="status">
             {action} {total > 0 && <span class="quiet">{t.size(megabytes(total))}</span>}
           </p>

@@ -11,7 +11,7 @@ const MARGIN = 1.25;
 /** The costs of calls from a few words to thousands of texts. */
 const CALL_COSTS = [64, 256, 1024, 4096, 16_384, 65_536];
 
-export interface Resources {
+interface Resources {
   cores: number;
   /** The most workers of the CPU, while it has no rival. */
   cpuWorkers: number;

@@ -6,7 +6,7 @@ import type { Backend } from "./types.js";
 import type { Wasm } from "./wasm.js";
 import { WorkerRunner } from "./worker-runner.js";
 
-export interface Launched {
+interface Launched {
   runner: Runner;
   info: ModelInfo;
   bytes: Bytes;

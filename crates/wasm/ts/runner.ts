@@ -8,7 +8,7 @@ export interface ModelInfo extends Pick<Model, "labels" | "tasks" | "languages" 
   id: string;
 }
 
-export interface EnginePost<Image> {
+interface EnginePost<Image> {
   text: string;
   aspects?: AspectQuery[];
   image?: Image;

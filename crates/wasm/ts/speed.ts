@@ -4,7 +4,7 @@ import { Job } from "./job.js";
 import { runJob, type Scheduler } from "./scheduler.js";
 
 /** Milliseconds that one runner needs for work of this cost. */
-export type Estimate = (cost: number) => number;
+type Estimate = (cost: number) => number;
 
 /** Posts in the larger probe: the CPU is at its full speed with a few, while a GPU takes a whole pass to fill. */
 const FULL_LOAD = { cpu: 8, webgpu: 48 };

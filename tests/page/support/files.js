@@ -1,7 +1,7 @@
 // Files for the page to open, in the form that Playwright takes.
 
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { crc32 } from "node:zlib";
 import writeWorkbook from "write-excel-file/node";
 import { inRoot } from "../../../scripts/lib/shell.js";
 import { TINY_MODEL } from "../../support/fixtures.js";
@@ -39,14 +39,7 @@ export function routingModel() {
   buffer.fill(" ", start, end).write(JSON.stringify({ ...spec, questions, spans: false }), start);
 
   const digits = buffer.indexOf("crc32 ") + "crc32 ".length;
-  // Gzip ends with the CRC-32 of its input, and then the input's length.
-  const zipped = gzipSync(Buffer.concat([buffer.subarray(0, digits), buffer.subarray(digits + 8)]));
-  buffer.write(
-    zipped
-      .readUInt32LE(zipped.length - 8)
-      .toString(16)
-      .padStart(8, "0"),
-    digits,
-  );
+  const checksum = crc32(Buffer.concat([buffer.subarray(0, digits), buffer.subarray(digits + 8)]));
+  buffer.write(checksum.toString(16).padStart(8, "0"), digits);
   return file("routing.safetensors", buffer);
 }

@@ -2,16 +2,14 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { newPage, startHost } from "../../support/browser.js";
+import { newPage, startHost, STRICT_POLICY } from "../../support/browser.js";
 
 /**
  * The page under a sub-path and a strict policy. `prepare` runs before it loads. The test fails if the page breaks the
  * policy, which is also what contacting another host would do.
  */
 export async function openPage(t, { view = "try", prepare } = {}) {
-  const host = await startHost(t, {
-    "content-security-policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
-  });
+  const host = await startHost(t, STRICT_POLICY);
   const page = await newPage(t);
   // Inference on a busy machine.
   page.setDefaultTimeout(60_000);

@@ -103,8 +103,10 @@ export const BAD_PICTURES = [
   { name: "121 megapixels", bytes: claiming(11_000, 11_000), code: "image-too-large" },
 ];
 
-/** The text of the posts that carry these pictures. */
-/** It leans one way. On a verdict that is close, rounding alone moves the probabilities by about 0.05. */
+/**
+ * The text of the posts that carry these pictures. It leans one way, since on a close verdict rounding alone moves the
+ * probabilities by about 0.05.
+ */
 export const CAPTION = "Holiday at the lake!";
 
 /** The share of one result's regions that another has too, once its boxes are scaled by `[across, down]`. */

@@ -29,7 +29,7 @@ export function DateQuestions({ session }: { session: Session }) {
         </fieldset>
       )}
       {unread && <Notice id="unread-dates">{t.unread(count(unread.count), unread.row, unread.example)}</Notice>}
-      {swapped && <Notice id="swapped-dates">{t.swapped}</Notice>}
+      {swapped && <Notice>{t.swapped}</Notice>}
     </>
   );
 }

@@ -3,7 +3,7 @@
 import type { Model } from "undertone";
 import { type Answers, type Finding, toFinding } from "../table/finding.js";
 import type { RemoteStore } from "../table/remote.js";
-import type { Job, Progress } from "../table/store.js";
+import type { Job, PendingText, Progress } from "../table/store.js";
 
 /** In characters: enough to fill several workers or a GPU, and little enough to handle in a few milliseconds. */
 const BATCH = 24_000;
@@ -29,7 +29,7 @@ export async function feed({ store, model, job, signal: cancelled, onProgress }:
   };
 
   // One request at a time, so that no two lanes get the same texts.
-  let turn = Promise.resolve({ from: 0, batch: [] as { id: number; text: string }[] });
+  let turn = Promise.resolve({ from: 0, batch: [] as PendingText[] });
   const next = () =>
     (turn = turn.then(async ({ from }) => {
       const batch = await store.call("pending", from, BATCH);
@@ -63,7 +63,7 @@ export async function feed({ store, model, job, signal: cancelled, onProgress }:
 async function judge(
   model: Model,
   { topics, find }: Job,
-  batch: { id: number; text: string }[],
+  batch: PendingText[],
   signal: AbortSignal,
   onFinding: (id: number, finding: Finding) => void,
 ) {

@@ -68,7 +68,7 @@ export function Months({ summary: { months, undated }, subject, open, children }
           </div>
         </div>
       )}
-      {months.length > 0 && undated > 0 && <small id="undated">{t.undated(count(undated))}</small>}
+      {months.length > 0 && undated > 0 && <small>{t.undated(count(undated))}</small>}
     </div>
   );
 }
@@ -79,9 +79,7 @@ export function TrendText({ trend: { direction, before, after } }: { trend: Tren
     t.period(percent(complaints / reviews), from === to ? monthName(to) : `${monthName(from)} – ${monthName(to)}`);
   return (
     <>
-      <strong id="trend" data-direction={direction}>
-        {t.directions[direction]}
-      </strong>
+      <strong data-direction={direction}>{t.directions[direction]}</strong>
       <small>{t.comparison(describe(after), describe(before))}</small>
     </>
   );

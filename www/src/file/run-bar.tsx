@@ -70,7 +70,6 @@ export function RunBar({ run, fileName }: { run: Run; fileName: string }) {
             </button>
           ))}
           <button
-            id="print"
             disabled={done === 0}
             onClick={() => {
               print();

@@ -47,9 +47,7 @@ export function Setup({ session, children }: { session: Session; children: Compo
         <>
           <ColumnChoice session={session} table={table} />
           <DateQuestions session={session} />
-          {table.overlong && (
-            <Notice id="overlong">{t.overlong(count(table.overlong.count), table.overlong.row)}</Notice>
-          )}
+          {table.overlong && <Notice>{t.overlong(count(table.overlong.count), table.overlong.row)}</Notice>}
           {!run && (
             <>
               <Preview session={session} table={table} />

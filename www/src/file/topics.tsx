@@ -66,7 +66,7 @@ export function Topics({ session }: { session: Session }) {
         >
           {t.start}
         </button>
-        <span id="obstacle" class="quiet" role="status">
+        <span class="quiet" role="status">
           {obstacle}
         </span>
       </div>

@@ -4,7 +4,7 @@ import type { Summary } from "../table/summary.js";
 import type { Run } from "./run.js";
 
 /** A summary, with the question that it answers. */
-export interface Shown {
+interface Shown {
   summary: Summary;
   group: string | null;
   subject: Subject | undefined;
@@ -13,8 +13,8 @@ export interface Shown {
 }
 
 /**
- * Follows the run. The store is asked again only once it has answered and rested as long, so that summing up a large
- * file neither piles up requests nor starves the analysis. `inputs` are the other things that the summary depends on.
+ * Follows the run. The store is asked again only once it has answered and rested twice as long, so that summing up a
+ * large file neither piles up requests nor starves the analysis. `inputs` are what else the summary depends on.
  */
 export function useSummary(run: Run, group: string | null, subject: Subject | undefined, inputs: unknown[]) {
   const [shown, setShown] = useState<Shown>();

@@ -1,4 +1,4 @@
-// The other languages have the same shape. Numbers arrive formatted, but for those of rows and columns.
+// The other languages have the same shape. A number that is typed as a string arrives formatted.
 
 import type { ProblemCode } from "../problem.js";
 

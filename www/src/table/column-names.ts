@@ -3,7 +3,7 @@
 import { foldName } from "../names.js";
 import { type Cell, cellText } from "./cells.js";
 
-export type Role = "text" | "date" | "group";
+type Role = "text" | "date" | "group";
 
 const NAMES: Record<Role, string> = {
   text: "text|reviews?|comments?|feedback|content|body|message|评论|评价|内容|評論|評價|內容|nội dung|bình luận|đánh giá|nhận xét",

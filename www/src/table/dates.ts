@@ -5,7 +5,7 @@ import { type Cell, cellText, clip, isFilled } from "./cells.js";
 /** `12 * year + month`, with January as 0. */
 export type Month = number;
 
-export const ORDERS = ["dmy", "mdy", "ymd"] as const;
+const ORDERS = ["dmy", "mdy", "ymd"] as const;
 export type Order = (typeof ORDERS)[number];
 
 /** One month, or one for each order of the parts where the spelling leaves that open. Null is no date. */

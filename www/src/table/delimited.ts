@@ -7,7 +7,7 @@ import { namesText } from "./column-names.js";
 import { MAX_ROWS } from "./limits.js";
 
 /** The unit separator, which no text holds, stands for a file of one column. */
-export const SEPARATORS = { comma: ",", semicolon: ";", tab: "\t", bar: "|", none: "\x1f" };
+const SEPARATORS = { comma: ",", semicolon: ";", tab: "\t", bar: "|", none: "\x1f" };
 export type Separator = keyof typeof SEPARATORS;
 
 export interface Dialect {

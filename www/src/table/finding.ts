@@ -6,7 +6,7 @@ import { foldName } from "../names.js";
 import { type Tone, toneOf } from "../tone.js";
 
 /** Something that a review speaks of: one of the user's topics, or an aspect that the model found. */
-export interface Mention {
+interface Mention {
   kind: "topic" | "found";
   name: string;
   label: string;

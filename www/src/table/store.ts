@@ -57,7 +57,12 @@ export interface Progress {
   share: number;
 }
 
-export interface Quote extends Pick<Finding, "label" | "score"> {
+export interface PendingText {
+  id: number;
+  text: string;
+}
+
+interface Quote extends Pick<Finding, "label" | "score"> {
   row: number;
   text: string;
   date: string;
@@ -154,7 +159,7 @@ export class Store {
   }
 
   /** The next texts without a finding, from the id `from` on: about `size` characters of them. */
-  pending(from: number, size: number): { id: number; text: string }[] {
+  pending(from: number, size: number): PendingText[] {
     const batch = [];
     for (let id = from, taken = 0; id < this.#texts.length && taken < size; id++) {
       if (this.#findings[id]) continue;

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-export interface Answer<Result> {
+interface Answer<Result> {
   result?: Result;
   error?: unknown;
   /** Whether `result` is still that of earlier inputs. */

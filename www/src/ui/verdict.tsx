@@ -6,7 +6,7 @@ import { toneOf } from "../tone.js";
 
 export function Badge({ verdict }: { verdict: Pick<Verdict, "label" | "score"> }) {
   return (
-    <span class="badge" data-tone={toneOf(verdict)} data-label={verdict.label}>
+    <span class="badge" data-tone={toneOf(verdict)}>
       {labelName(verdict.label)}
     </span>
   );
