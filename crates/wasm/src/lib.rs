@@ -23,7 +23,6 @@ export interface EnginePost {
   authorHistory?: string[];
   forumHistory?: string[];
 }
-export interface GpuStats { dispatches: number; submits: number; buffers: number }
 export interface EngineOptions { sentences?: boolean; explain?: boolean }
 "#;
 
@@ -87,13 +86,6 @@ impl Engine {
             Loaded::Gpu(model) => model.attach(bytes),
         }
         .map_err(to_js)
-    }
-
-    /// What the GPU has been asked to do so far; null on the CPU.
-    #[wasm_bindgen(js_name = gpuStats, unchecked_return_type = "GpuStats | null")]
-    pub fn gpu_stats(&self) -> JsValue {
-        let Loaded::Gpu(model) = &self.model else { return JsValue::NULL };
-        to_js(model.backend().stats())
     }
 
     /// What the model can do.
