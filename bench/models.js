@@ -22,7 +22,7 @@ export const prepareVit = () => preparePeer("vit", "model_quantized.onnx", "expo
 
 export const prepareOnnxMiniLm = () => preparePeer("minilm", "onnx/model.onnx", "fetch_minilm.py", ["huggingface_hub"]);
 
-export const buildCommand = () => cargo(["build", "--release", "--bin", "undertone"]);
+export const buildCommand = () => cargo(["build", "--release", "--workspace"]);
 
 /** all-MiniLM-L6-v2 through our trainer. */
 export function prepareMiniLm(data) {

@@ -55,7 +55,7 @@ async function runInBrowser(chosen, { quick, data }) {
   }
 
   try {
-    console.log(`\nChromium ${browser.browser().version()} on ${os.cpus()[0].model}, one thread each`);
+    console.log(`\nChromium ${browser.browser().version()} on ${os.cpus()[0].model}`);
     if (quick) console.log("A quick run: too few texts, and too little warm-up, for its figures to count.");
     for (const suite of chosen) await suite.run({ measure, host, data, quick });
   } finally {

@@ -13,6 +13,7 @@ import {
 } from "./models.js";
 import { against, median, megabytes, printTable } from "./report.js";
 import { readComments, readTexts } from "./texts.js";
+import { scaling, verbs } from "./verbs/suites.js";
 
 const TRANSFORMERS = "transformers.js DistilBERT";
 
@@ -86,22 +87,24 @@ async function memory({ measure, data, quick }) {
   printTable("Wasm memory of one worker", rows);
 }
 
-/** Two contenders on the same inputs. The first's median time over the second's must be `atMost` or `atLeast`. */
+/** The first contender's median time over the second's must be `atMost` or `atLeast`. A third's is taken off the second's. */
 async function pair({ measure, quick }, names, inputs, { atMost, atLeast }) {
   const warmUp = quick ? 2 : 20;
   const { all } = await measure("race", { names, texts: { all: inputs(warmUp + (quick ? 4 : 100)) }, warmUp });
-  const [first, second] = names.map((name) => median(all[name]));
+  const [first, whole, less = 0] = names.map((name) => median(all[name]));
+  const second = whole - less;
   const ratio = first / second;
   const target = atMost ? against(`at most ${atMost}x`, ratio <= atMost) : against(`${atLeast}x`, ratio >= atLeast);
-  const [ms, other] = [first, second].map((time) => time.toFixed(1));
-  return { contender: names[0], ms, against: names[1], "its ms": other, ratio: `${ratio.toFixed(2)}x`, target };
+  const [ms, its] = [first, second].map((time) => time.toFixed(1));
+  const other = names.slice(1).join(", less ");
+  return { contender: names[0], ms, against: other, "its ms": its, ratio: `${ratio.toFixed(2)}x`, target };
 }
 
 async function features(context) {
   const reviews = (count) => readTexts(context.data, "reviews", count);
   const comments = (count) => readComments(context.data, count);
   printTable("Median times of one post a call", [
-    await pair(context, ["onnxruntime-web ViT", "undertone, a picture"], reviews, { atLeast: 2 }),
+    await pair(context, ["onnxruntime-web ViT", "undertone, a picture", "without it"], reviews, { atLeast: 2 }),
     await pair(context, ["6 topics", "1 topic"], reviews, { atMost: 2.5 }),
     await pair(context, ["sarcasm with a history of 20", "sentiment of comment and context"], comments, {
       atMost: 1.5,
@@ -129,6 +132,8 @@ export const suites = {
   },
   features: { prepare: [prepareVit], run: features },
   memory: { prepare: [], run: memory },
+  verbs: { prepare: [prepareDistilBert, buildCommand], run: verbs },
+  scaling: { prepare: [], run: scaling },
   webgpu: {
     prepare: [prepareOnnxMiniLm, prepareMiniLm, prepareSentences],
     run: async ({ measure, quick }) => console.log(`\n${await measure("webgpu", { quick })}`),

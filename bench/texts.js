@@ -27,3 +27,20 @@ export function readComments(data, count) {
   const history = (index) => others.slice(20 * index, 20 * (index + 1)).map(({ text }) => text);
   return rows.slice(0, count).map(({ text, context }, index) => ({ text, context, authorHistory: history(index) }));
 }
+
+const LANGUAGES = { en: "sst5/train.jsonl", zh: "zh-aspect-lasted/train.jsonl", vi: "uit-vsfc/train.jsonl" };
+
+/** For each language: a `batch` of `count` sentences, and a `long` text of as many words. */
+export function readLanguages(data, count) {
+  const read = ([language, file]) => {
+    const batch = readRows(path.resolve(data, file)).map(({ text }) => text);
+    const all = batch.slice(0, count).join(" ");
+    let words = 0;
+    const segments = new Intl.Segmenter(language, { granularity: "word" }).segment(all.slice(0, 10 * count));
+    for (const { index, isWordLike } of segments) {
+      if (isWordLike && ++words > count) return [language, { batch: batch.slice(0, count), long: all.slice(0, index) }];
+    }
+    throw new ScriptError(`${file} has fewer than ${count} words.`);
+  };
+  return Object.fromEntries(Object.entries(LANGUAGES).map(read));
+}

@@ -1,5 +1,7 @@
 // Each contender imports and loads itself, and returns a function from a text to its answer. All use one thread.
 
+import { TOPICS } from "../verbs/operations.js";
+
 const MODULES = "/bench/node_modules";
 export const MODELS = "/.cache/bench";
 
@@ -62,7 +64,7 @@ function pixelsFor({ length }) {
   return new Uint8ClampedArray(pixels.buffer);
 }
 
-/** The encoder alone. Ours also runs the text encoder on an empty text, and the network that joins the two. */
+/** The encoder alone. What a picture adds to our time also holds the network that joins it with the text. */
 async function onnxruntimeVit() {
   const { ort, network } = await onnxruntime("vit/model_quantized.onnx");
   return (text) => {
@@ -78,8 +80,6 @@ const calling = (verb, post) => async () => {
   const judge = (await model())[verb];
   return (input) => judge(post(input));
 };
-
-const TOPICS = ["price", "delivery", "packaging", "service", "durability", "design"];
 
 /** Texts in one run of the peer. A larger batch is sorted by length and cut, which spares it most of its padding. */
 const PEER_BATCH = 64;
@@ -127,7 +127,8 @@ export const contenders = {
   undertone,
   "undertone, plain SIMD": () => withPlainSimd(undertone),
   "transformers.js DistilBERT": transformersJs,
-  "undertone, a picture": calling("sentiment", (text) => ({ text: "", image: new ImageData(pixelsFor(text), SIDE) })),
+  "undertone, a picture": calling("sentiment", (text) => ({ text: "ok", image: new ImageData(pixelsFor(text), SIDE) })),
+  "without it": calling("sentiment", () => "ok"),
   "onnxruntime-web ViT": onnxruntimeVit,
   "1 topic": calling("aspects", (text) => ({ text, aspects: TOPICS.slice(0, 1) })),
   "6 topics": calling("aspects", (text) => ({ text, aspects: TOPICS })),

@@ -1,8 +1,9 @@
 // The measurements that run in the page.
 
-import { timed } from "../report.js";
+import { median, timed } from "../report.js";
 import { contenders } from "./contenders.js";
 
+export { drive, spread } from "../verbs/drive.js";
 export { webgpu } from "./webgpu.js";
 
 /** Short enough that a slow spell of the machine falls on all contenders; long enough to keep CPU caches warm. */
@@ -30,6 +31,17 @@ export async function race({ names, texts, warmUp }) {
 /** Milliseconds from before the library is imported to its first answer. */
 export function firstAnswer({ name, text }) {
   return timed(async () => (await contenders[name]())(text));
+}
+
+/** What `drive` measures, as far as transformers.js has it: short English texts. One text a call, without padding. */
+export async function drivePeer({ texts: { en }, seconds }) {
+  let judge;
+  const cold = await timed(async () => (judge = await contenders["transformers.js DistilBERT"]())(en.batch[0]));
+  const [times, end] = [[], performance.now() + 1000 * seconds];
+  for (const text of en.batch) if (performance.now() < end) times.push(await timed(() => judge(text)));
+  const last = [];
+  for (const text of en.batch.slice(-15)) last.push(await timed(() => judge(text)));
+  return { cold, en: { sentence: median(last), batch: (1000 * times.length) / times.reduce((a, b) => a + b) } };
 }
 
 /** Bytes of wasm memory after loading, and after each workload. The engine runs here, as it would in a worker. */
