@@ -11,7 +11,6 @@ use crate::models::BUILT_IN;
 use crate::report;
 
 pub fn train(args: Train) -> Result<()> {
-    ensure!(args.epochs != Some(0), "--epochs must be at least 1");
     let backend = Candle::on(&args.device)?;
     let mut recipe = match &args.recipe {
         Some(path) => Recipe::read(path, args.data.as_deref().unwrap_or(Path::new(".")))?,

@@ -18,18 +18,6 @@ use crate::variables::Tensors;
 /// The masked-word head's bias for each piece, where the base has one.
 pub(crate) const WORD_BIAS: &str = "cls.predictions.bias";
 
-/// Parts of the names of a hub model's weights, and what they are called here.
-const RENAMED: [(&str, &str); 8] = [
-    ("roberta.", ""),
-    ("bert.", ""),
-    (".gamma", ".weight"),
-    (".beta", ".bias"),
-    ("cls.predictions.transform", "verbalizer.transform"),
-    ("lm_head.dense", "verbalizer.transform.dense"),
-    ("lm_head.layer_norm", "verbalizer.transform.LayerNorm"),
-    ("lm_head.bias", WORD_BIAS),
-];
-
 /// Float weights with their description. A hub model has no questions yet.
 pub struct Base {
     /// What the weights are.
@@ -71,37 +59,27 @@ impl Base {
             std::fs::read(folder.join(file)).with_context(|| format!("could not read {file} in {}", folder.display()))
         };
         let config: Value = serde_json::from_slice(&read("config.json")?).context("config.json is not JSON")?;
-        let types = ["bert", "xlm-roberta"];
         for (key, supported) in
-            [("model_type", &types[..]), ("hidden_act", &["gelu"]), ("position_embedding_type", &["absolute"])]
+            [("model_type", "bert"), ("hidden_act", "gelu"), ("position_embedding_type", "absolute")]
         {
             ensure!(
-                config.get(key).is_none_or(|value| supported.iter().any(|name| value == name)),
-                "its {key} is {}; only {} is supported",
-                config[key],
-                supported.join(" or ")
+                config.get(key).is_none_or(|value| value == supported),
+                "its {key} is {}; only \"{supported}\" is supported",
+                config[key]
             );
         }
-        let roberta = config["model_type"] == types[1];
-        let mut encoder: BertConfig =
+        let encoder: BertConfig =
             serde_json::from_value(config).context("config.json does not describe a BERT encoder")?;
         encoder.layer().check()?;
         let vocabulary =
             vocabulary(&serde_json::from_slice(&read("tokenizer.json")?).context("tokenizer.json is not JSON")?)?;
         let mut tensors = Tensors::new();
         for (name, tensor) in candle_core::safetensors::load_buffer(&read("model.safetensors")?, &Device::Cpu)? {
-            let name = RENAMED.iter().fold(name, |name, (theirs, ours)| name.replace(theirs, ours));
-            tensors.insert(name, tensor.to_dtype(DType::F32)?);
-        }
-        if roberta {
-            // Its positions start at row 2, and it has one segment.
-            encoder.max_position_embeddings = encoder.max_position_embeddings.saturating_sub(2);
-            if let Some(positions) = tensors.get_mut("embeddings.position_embeddings.weight") {
-                *positions = positions.narrow(0, 2, encoder.max_position_embeddings)?.force_contiguous()?;
-            }
-            if let Some(segments) = tensors.get_mut("embeddings.token_type_embeddings.weight") {
-                *segments = segments.repeat((2, 1))?;
-            }
+            let name = name.trim_start_matches("bert.").replace(".gamma", ".weight").replace(".beta", ".bias");
+            tensors.insert(
+                name.replace("cls.predictions.transform", "verbalizer.transform"),
+                tensor.to_dtype(DType::F32)?,
+            );
         }
         let window = encoder.max_position_embeddings.saturating_sub(Spec::PROMPT_ROOM);
         Ok(Self {
@@ -138,7 +116,7 @@ pub(crate) fn floats(file: &ModelFile) -> Result<Tensors> {
 /// Reads the pieces of a Hugging Face `tokenizer.json`. Normalisation is always our own.
 fn vocabulary(tokenizer: &Value) -> Result<Vocabulary> {
     let model = &tokenizer["model"];
-    let (scheme, pieces): (_, Vec<Box<str>>) = if model["vocab"].is_array() {
+    let (scheme, pieces): (_, Vec<Box<str>>) = if model["type"] == "Unigram" {
         let (pieces, scores) =
             serde_json::from_value::<Vec<(Box<str>, f32)>>(model["vocab"].clone())?.into_iter().unzip();
         (Scheme::Unigram { scores }, pieces)

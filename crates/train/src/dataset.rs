@@ -136,7 +136,10 @@ fn set_name(file: &Path) -> String {
 fn read(files: &[PathBuf], set: &SetRecipe, options: &Options) -> Result<Vec<Row>> {
     let mut rows: Vec<Row> = Vec::new();
     for (index, file) in files.iter().enumerate() {
-        let mut more = read_all(file, &Options { labelled: set.share > 0.0, ..options.clone() })?;
+        let mut more = read_all(file, &Options { labelled: set.teacher.is_none(), ..options.clone() })?;
+        if let Some(teacher) = &set.teacher {
+            crate::teacher::carry_labels(teacher, &mut more)?;
+        }
         if let Some((table, column)) = &set.relabel {
             relabel(&mut more, file, table, column)?;
         }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use undertone::Model;
 use undertone::spec::{Spec, Task, softmax};
-use undertone_nets::{Passage, PassageLogits};
+use undertone_nets::Backend;
 
 use crate::examples::{Answer, Example};
 use crate::loss::loss_at;
@@ -41,20 +42,16 @@ type Prompted<'a> = (&'a Answer, Vec<f32>);
 pub(crate) struct DevLogits<'a>(BTreeMap<(Task, &'a str), Vec<Prompted<'a>>>);
 
 impl<'a> DevLogits<'a> {
-    pub fn new(
-        spec: &Spec,
-        sets: &'a [DevSet],
-        run: impl Fn(&[Passage]) -> Result<Vec<PassageLogits>>,
-    ) -> Result<Self> {
+    pub fn new<B: Backend>(model: &Model<B>, sets: &'a [DevSet]) -> Result<Self> {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for set in sets {
             let passages: Vec<_> = set.examples.iter().map(|example| example.passage.clone()).collect();
-            for (example, logits) in set.examples.iter().zip(run(&passages)?) {
+            for (example, logits) in set.examples.iter().zip(pollster::block_on(model.run(&passages))?) {
                 for (answer, words) in example.answers.iter().zip(&logits.words) {
                     groups
                         .entry((answer.task, set.name.as_str()))
                         .or_default()
-                        .push((answer, spec.class_logits(answer.task, words)));
+                        .push((answer, model.spec().class_logits(answer.task, words)));
                 }
             }
         }

@@ -9,7 +9,7 @@ use undertone::spec::Task;
 use undertone::text::Encoded;
 use undertone::{ABSENT, Reader};
 use undertone_data::{Aspect, Row};
-use undertone_nets::{Passage, PassageLogits};
+use undertone_nets::Passage;
 
 use crate::augment::{splice, unaccented};
 use crate::dataset::{Set, aspect_task};
@@ -20,9 +20,6 @@ const ABSENT_TOPICS: usize = 3;
 /// How often a row with terms is also asked about one by name: its own, or a stranger that must be absent. This is
 /// what makes names work that no set lists.
 const NAMED_TERM: f32 = 0.15;
-
-/// A topic's share of the loss, against another prompt's.
-pub(crate) const TOPIC_WEIGHT: f32 = 0.5;
 
 /// The right answer to one prompt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,12 +47,6 @@ pub struct Example {
     pub tags: Vec<u8>,
     /// The weight of the tokens outside terms.
     pub unmarked: f32,
-    /// A teacher's logits for the classes, tags and opinion words.
-    #[serde(skip)]
-    pub taught: Option<PassageLogits>,
-    /// Their share of the loss. At 1, the answers say only what was asked.
-    #[serde(skip)]
-    pub teacher_share: f32,
 }
 
 /// Makes the examples of one run.
@@ -95,8 +86,7 @@ impl<'a> Builder<'a> {
         let aspects = |task| row.aspects.iter().flatten().filter(move |aspect| aspect_task(aspect) == task);
         let has_terms = set.labels.contains_key(&Task::Term) && row.aspects.is_some();
 
-        let mut example =
-            Example { unmarked: set.recipe.unmarked, teacher_share: self.recipe.teacher_share, ..Example::default() };
+        let mut example = Example { unmarked: set.recipe.unmarked, ..Example::default() };
         if has_terms {
             let windows = self.reader.windows(&text);
             let window = &windows[rng.as_mut().map_or(0, |rng| rng.usize(..windows.len()))];
@@ -120,12 +110,12 @@ impl<'a> Builder<'a> {
         let named = has_terms && self.reader.spec().questions.contains_key(&Task::Topic);
         if let Some(rng) = rng.filter(|_| named) {
             if let Some(own) = rng.choice(aspects(Task::Term).collect::<Vec<_>>()).filter(|_| rng.f32() < NAMED_TERM) {
-                self.add_topic(&mut example, set, &own.term, own.label.as_deref(), 1.0);
+                self.add_topic(&mut example, set, &own.term, own.label.as_deref(), 0.5);
             }
             let stranger =
                 rng.choice(&self.terms).filter(|term| !row.text.to_lowercase().contains(&term.to_lowercase()));
             if let Some(stranger) = stranger.filter(|_| rng.f32() < NAMED_TERM) {
-                self.add_topic(&mut example, set, stranger, Some(ABSENT), 1.0);
+                self.add_topic(&mut example, set, stranger, Some(ABSENT), 0.5);
             }
         }
         example
@@ -221,14 +211,14 @@ impl<'a> Builder<'a> {
         for (topic, label, weight) in listed.chain(absent).chain(never.map(|topic| (topic, Some(ABSENT), 1.0))) {
             let names = self.recipe.topics.get(topic).map_or(&[][..], Vec::as_slice);
             let name = rng.as_mut().and_then(|rng| rng.choice(names).filter(|_| rng.f32() < 0.8));
-            self.add_topic(example, set, name.unwrap_or(topic), label, weight);
+            self.add_topic(example, set, name.unwrap_or(topic), label, 0.5 * weight);
         }
     }
 
     fn add_topic(&self, example: &mut Example, set: &Set, name: &str, label: Option<&str>, weight: f32) {
         if let Some(answer) = self.answer(set, Task::Topic, label) {
             self.reader.ask(&mut example.passage, Task::Topic, Some(&self.reader.tokenizer().encode(name)));
-            example.answers.push(Answer { weight: TOPIC_WEIGHT * answer.weight * weight, ..answer });
+            example.answers.push(Answer { weight: answer.weight * weight, ..answer });
         }
     }
 }

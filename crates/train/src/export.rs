@@ -48,11 +48,7 @@ pub(crate) fn model_file(checkpoint: &Checkpoint, bits: Option<usize>) -> Result
     ensure!(Quantized::LINEAR_BITS.contains(&bits), "--bits must be 4 to 7, not {bits}");
     let (mut writer, mut spec) = (round(&checkpoint.chosen(), (bits, state.bits.1))?, state.spec.clone());
     writer.describe(SPEC, &spec)?;
-    let model = Model::open(&writer.finish()?, Cpu::default())?;
-    let logits = DevLogits::new(&state.spec, &state.dev, |passages| {
-        let parts = passages.par_chunks(8).map(|part| pollster::block_on(model.run(part)));
-        Ok(parts.collect::<Result<Vec<_>, _>>()?.concat())
-    })?;
+    let logits = DevLogits::new(&Model::open(&writer.finish()?, Cpu::default())?, &state.dev)?;
     logits.calibrate(&mut spec);
     writer.describe(SPEC, &spec)?;
     Ok((writer.finish()?, logits.scores(&spec)))

@@ -9,7 +9,6 @@ mod base;
 mod checkpoint;
 mod dataset;
 mod dev;
-mod drills;
 pub mod eval;
 mod examples;
 pub mod export;

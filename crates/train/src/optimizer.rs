@@ -1,4 +1,4 @@
-//! AdamW (Loshchilov and Hutter 2019) with gradient clipping, fused into one pass on the CPU and on CUDA.
+//! AdamW (Loshchilov and Hutter 2019) with gradient clipping, fused into one pass on the CPU.
 
 use anyhow::{Result, ensure};
 use candle_core::Tensor;
@@ -78,14 +78,6 @@ impl AdamW {
             })?);
         }
         for (name, variable, gradient) in moved {
-            #[cfg(feature = "cuda")]
-            if variable.device().is_cuda() {
-                let Update { clip, keep, rate, correction } = update(name, variable);
-                let [mean, square] = keys(name).map(|key| &self.moments[&key]);
-                let settings = [clip, keep, rate, correction, BETA[0], BETA[1], EPSILON];
-                crate::backend::cuda::adamw([variable, mean, square, &gradient.contiguous()?], settings)?;
-                continue;
-            }
             let [weight, mean, square] =
                 update(name, variable).composed(variable, keys(name).map(|key| &self.moments[&key]), gradient)?;
             variable.set(&weight)?;
@@ -107,10 +99,6 @@ pub(crate) fn clip(variable: &candle_core::Var, limit: f32) -> candle_core::Resu
 }
 
 fn squared_length(gradients: Vec<&Tensor>) -> candle_core::Result<f32> {
-    #[cfg(feature = "cuda")]
-    if let Some(first) = gradients.first().filter(|first| first.device().is_cuda()) {
-        return crate::backend::cuda::squared_length(first, &gradients);
-    }
     if gradients.iter().any(|gradient| !gradient.device().is_cpu()) {
         let sums = gradients
             .iter()

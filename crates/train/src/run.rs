@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 use undertone::Reader;
 use undertone_data::Options;
 
@@ -14,15 +13,13 @@ use crate::base::Base;
 use crate::checkpoint::{Checkpoint, State};
 use crate::dataset::{self, Data, Set};
 use crate::dev::{DevLogits, DevSet};
-use crate::drills::Drills;
 use crate::examples::{Builder, Example};
 use crate::heads::{self, Kind};
 use crate::learner::Learner;
 use crate::metrics::Scores;
 use crate::progress::Progress;
 use crate::recipe::Recipe;
-use crate::schedule::{self, PATIENCE, Schedule, Turn};
-use crate::teacher::Teacher;
+use crate::schedule::{self, PATIENCE, Schedule};
 use crate::variables::Tensors;
 use crate::{atomic, export, prepare};
 
@@ -105,18 +102,17 @@ impl Run<'_> {
         let mut float = None;
         if !checkpoint.state.finished {
             // On one of the pool's threads, so that each parallel step starts without a hand-over.
-            float = rayon::scope(|_| self.fit(&mut checkpoint, sets, &builder, &Drills::new(&reader, recipe, sets)))?;
+            float = rayon::scope(|_| self.fit(&mut checkpoint, sets, &builder))?;
         }
         let float = match float {
             Some(scores) => scores,
             None => {
                 let learner = Learner::new(reader.spec(), checkpoint.chosen(), &Tensors::new(), &self.backend, 0)?;
-                checkpoint.weights = learner.variables.tensors();
                 score(&learner, &checkpoint.state)?.1
             }
         };
         let (bytes, exported) = export::model_file(&checkpoint, None)?;
-        Ok((bytes, Outcome { exported, float, has_checkpoint: checkpoint.state.step > 0 }))
+        Ok((bytes, Outcome { exported, float, has_checkpoint: true }))
     }
 
     /// The checkpoint to go on from: the saved one, or a new one at step 0.
@@ -140,8 +136,8 @@ impl Run<'_> {
             examples: set.dev.iter().map(|row| builder.example(set, row, None)).filter(Example::is_useful).collect(),
         });
         let bits = (self.recipe.bits, word_bits);
-        let finished = self.recipe.epochs == Some(0);
-        let state = State { spec: base.spec, fingerprint, step: 0, finished, best: None, bits, dev: dev.collect() };
+        let state =
+            State { spec: base.spec, fingerprint, step: 0, finished: false, best: None, bits, dev: dev.collect() };
         Ok(Checkpoint { state, weights: base.tensors, moments: Tensors::new(), best: Tensors::new() })
     }
 
@@ -151,14 +147,11 @@ impl Run<'_> {
         checkpoint: &mut Checkpoint,
         sets: &[Set],
         builder: &Builder,
-        drills: &Drills,
     ) -> Result<Option<Vec<(String, Scores)>>> {
         let (recipe, path) = (&self.recipe, self.checkpoint_path());
         let schedule = Schedule::new(recipe, sets);
         let (weights, moments) = (std::mem::take(&mut checkpoint.weights), std::mem::take(&mut checkpoint.moments));
         let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?;
-        let open = |source: &String| Teacher::open(source, &checkpoint.state.spec, &self.backend);
-        let teacher = recipe.teacher.as_ref().map(open).transpose()?;
         let mut progress = Progress::new(checkpoint.state.step, schedule.steps());
         let (mut saved, mut chosen) = (Instant::now(), None);
         let save = |checkpoint: &mut Checkpoint, learner: &Learner| {
@@ -176,19 +169,12 @@ impl Run<'_> {
                     saved = save(checkpoint, &learner)?;
                 }
                 let step = checkpoint.state.step;
-                let batch = rows.par_iter().enumerate().map(|(index, &Turn { set, row, drill })| {
-                    let (set, rng) = (&sets[set], &mut schedule::rng(recipe.seed, [3, step, index]));
-                    if drill {
-                        drills.example(set, &set.train[row], rng)
-                    } else {
-                        builder.example(set, &set.train[row], Some(rng))
-                    }
-                });
-                let mut batch: Vec<_> = batch.filter(Example::is_useful).collect();
+                let mut rng = schedule::rng(recipe.seed, [2, step, 0]);
+                let batch =
+                    rows.iter().map(|&(set, row)| builder.example(&sets[set], &sets[set].train[row], Some(&mut rng)));
+                let batch: Vec<_> = batch.filter(Example::is_useful).collect();
                 if !batch.is_empty() {
-                    teacher.iter().try_for_each(|teacher| teacher.answer(&mut batch))?;
-                    let backend =
-                        self.backend.with_dropout(recipe.dropout, schedule::rng(recipe.seed, [2, step, 0]).u64(..));
+                    let backend = self.backend.with_dropout(recipe.dropout, rng.u64(..));
                     let loss = learner
                         .step(&backend, &batch, step, schedule.rates(step))
                         .with_context(|| stopped(step, &path))?;
@@ -221,9 +207,7 @@ fn stopped(step: usize, checkpoint: &Path) -> String {
 
 /// The calibrated dev loss of the float weights, and their scores.
 fn score(learner: &Learner, state: &State) -> Result<(f32, Vec<(String, Scores)>)> {
-    let logits =
-        DevLogits::new(&state.spec, &state.dev, |passages| Ok(pollster::block_on(learner.model.run(passages))?))?;
-    let mut spec = state.spec.clone();
+    let (logits, mut spec) = (DevLogits::new(&learner.model, &state.dev)?, state.spec.clone());
     let loss = logits.calibrate(&mut spec);
     ensure!(loss.is_finite(), "the dev loss is not a number");
     Ok((loss, logits.scores(&spec)))

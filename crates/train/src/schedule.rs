@@ -22,24 +22,13 @@ pub(crate) struct Schedule<'a> {
     pub epochs: usize,
 }
 
-/// One example of an epoch.
-pub(crate) struct Turn {
-    pub set: usize,
-    pub row: usize,
-    /// Whether a variant of the row is put to the teacher, in place of the row with its labels.
-    pub drill: bool,
-}
-
-/// How many of a set's rows an epoch takes with their labels, and how many as drills.
-fn rows_an_epoch(recipe: &Recipe, set: &Set) -> [usize; 2] {
-    let drills = if recipe.teacher.is_some() { set.recipe.drills } else { 0.0 };
-    [set.recipe.share, drills].map(|share| (set.train.len() as f64 * share).ceil() as usize)
+fn rows_an_epoch(set: &Set) -> usize {
+    (set.train.len() as f64 * set.recipe.share).ceil() as usize
 }
 
 impl<'a> Schedule<'a> {
     pub fn new(recipe: &'a Recipe, sets: &'a [Set]) -> Self {
-        let steps_an_epoch =
-            sets.iter().flat_map(|set| rows_an_epoch(recipe, set)).sum::<usize>().div_ceil(recipe.batch_size);
+        let steps_an_epoch = sets.iter().map(rows_an_epoch).sum::<usize>().div_ceil(recipe.batch_size);
         // Early stopping's limit: a small file needs more passes to make enough steps.
         let epochs = recipe.epochs.unwrap_or_else(|| 130usize.div_ceil(steps_an_epoch).clamp(4, 20));
         Self { recipe, sets, steps_an_epoch, epochs }
@@ -49,19 +38,17 @@ impl<'a> Schedule<'a> {
         self.steps_an_epoch * self.epochs
     }
 
-    /// The examples of an epoch. A set whose share is not whole goes on where it stopped.
-    pub fn epoch(&self, epoch: usize) -> Vec<Turn> {
+    /// The set and row of each example of an epoch. A set whose share is not whole goes on where it stopped.
+    pub fn epoch(&self, epoch: usize) -> Vec<(usize, usize)> {
         let mut rows = Vec::new();
         for (index, set) in self.sets.iter().enumerate() {
-            for (count, drill) in rows_an_epoch(self.recipe, set).into_iter().zip([false, true]) {
-                let (first, length) = (epoch * count, set.train.len());
-                let passes = (first / length..).flat_map(|pass| {
-                    let mut order: Vec<usize> = (0..length).collect();
-                    rng(self.recipe.seed, [0, index, pass]).shuffle(&mut order);
-                    order
-                });
-                rows.extend(passes.skip(first % length).take(count).map(|row| Turn { set: index, row, drill }));
-            }
+            let (first, length) = (epoch * rows_an_epoch(set), set.train.len());
+            let passes = (first / length..).flat_map(|pass| {
+                let mut order: Vec<usize> = (0..length).collect();
+                rng(self.recipe.seed, [0, index, pass]).shuffle(&mut order);
+                order
+            });
+            rows.extend(passes.skip(first % length).take(rows_an_epoch(set)).map(|row| (index, row)));
         }
         rng(self.recipe.seed, [1, epoch, 0]).shuffle(&mut rows);
         rows

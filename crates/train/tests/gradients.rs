@@ -14,16 +14,6 @@ use common::{Random, batch, random_weights, tiny_spec};
 
 const FUSED: Mode = Mode::Fused(Precision::Float);
 
-/// The hand-written backends, each with its tolerance. A CUDA build tests its device too.
-fn fused_backends() -> Vec<(Candle, f32)> {
-    let cpu = [(FUSED, 3e-4), (Mode::Fused(Precision::Fixed16), 3e-3)].map(|(mode, limit)| (on_cpu(mode), limit));
-    cpu.into_iter().chain(cfg!(feature = "cuda").then(|| (Candle::on("cuda").unwrap(), 6e-3))).collect()
-}
-
-fn on_cpu(mode: Mode) -> Candle {
-    Candle::new(Device::Cpu, mode)
-}
-
 fn values(tensor: &Tensor) -> Vec<f32> {
     tensor.flatten_all().unwrap().to_vec1().unwrap()
 }
@@ -33,8 +23,9 @@ fn length(values: impl Iterator<Item = f32>) -> f32 {
 }
 
 /// The loss and each variable's gradient, under one fixed dropout mask.
-fn gradients(backend: &Candle, weights: &Tensors, batch: &[Example]) -> (f32, BTreeMap<String, Vec<f32>>) {
-    let learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), backend, 0).unwrap();
+fn gradients(mode: Mode, weights: &Tensors, batch: &[Example]) -> (f32, BTreeMap<String, Vec<f32>>) {
+    let backend = Candle::new(Device::Cpu, mode);
+    let learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
     let (loss, store) = learner.gradients(&backend.with_dropout(0.1, 7), batch).unwrap();
     let gradient = |(name, _): (&str, &candle_core::Var)| {
         (name.to_owned(), values(store.get(name).unwrap_or_else(|| panic!("{name} has no gradient"))))
@@ -46,9 +37,9 @@ fn gradients(backend: &Candle, weights: &Tensors, batch: &[Example]) -> (f32, BT
 fn fused_gradients_are_the_composed_ones() {
     for seed in 0..3 {
         let (weights, batch) = (random_weights(seed), batch(seed, 5));
-        let (want_loss, want) = gradients(&on_cpu(Mode::Composed), &weights, &batch);
-        for (mode, (backend, tolerance)) in fused_backends().iter().enumerate() {
-            let (loss, got) = gradients(backend, &weights, &batch);
+        let (want_loss, want) = gradients(Mode::Composed, &weights, &batch);
+        for (mode, tolerance) in [(FUSED, 3e-4), (Mode::Fused(Precision::Fixed16), 3e-3)] {
+            let (loss, got) = gradients(mode, &weights, &batch);
             assert!((loss - want_loss).abs() < tolerance * want_loss, "{mode:?}: {loss} is not {want_loss}");
             for (name, want) in &want {
                 let error = length(got[name].iter().zip(want).map(|(a, b)| a - b));
@@ -62,8 +53,7 @@ fn fused_gradients_are_the_composed_ones() {
 fn fused_gradients_predict_the_change_in_loss() {
     let (weights, batch) = (random_weights(3), batch(3, 3));
     // A key's bias shifts all of a query's scores alike, so its true gradient is zero.
-    for (name, gradient) in
-        gradients(&on_cpu(FUSED), &weights, &batch).1.iter().filter(|(name, _)| !name.ends_with("key.bias"))
+    for (name, gradient) in gradients(FUSED, &weights, &batch).1.iter().filter(|(name, _)| !name.ends_with("key.bias"))
     {
         let (slope, step) = (length(gradient.iter().copied()), 0.02);
         let loss_at = |distance: f32| {
@@ -71,7 +61,7 @@ fn fused_gradients_predict_the_change_in_loss() {
                 values(&weights[name]).into_iter().zip(gradient).map(|(w, g)| w + distance * g / slope).collect();
             let mut weights = weights.clone();
             weights.insert(name.clone(), Tensor::from_vec(moved, weights[name].shape(), &Device::Cpu).unwrap());
-            gradients(&on_cpu(FUSED), &weights, &batch).0
+            gradients(FUSED, &weights, &batch).0
         };
         let measured = (loss_at(step) - loss_at(-step)) / (2.0 * step);
         assert!((measured - slope).abs() < 0.02 * slope + 2e-4, "{name}: the slope is {measured}, not {slope}");
@@ -87,20 +77,6 @@ fn every_variable_moves_but_the_word_embeddings() {
         for (name, now) in learner.variables.tensors().iter().filter(|(name, _)| !name.ends_with("key.bias")) {
             assert_eq!(values(now) == values(&weights[name]), name.contains("word_embeddings"), "{mode:?}, {name}");
         }
-    }
-}
-
-#[test]
-fn every_backend_takes_the_same_steps() {
-    let losses = |backend: &Candle| {
-        let mut learner = Learner::new(&tiny_spec(), random_weights(4), &Tensors::new(), backend, 0).unwrap();
-        let rates = Rates { encoder: 0.002, heads: 0.004, decay: 0.1 };
-        [0, 1, 2, 3].map(|step| learner.step(backend, &batch(4, 12), step, rates).unwrap())
-    };
-    let want = losses(&on_cpu(Mode::Composed));
-    assert!(want[3] < 0.9 * want[0], "{want:?}");
-    for got in fused_backends().iter().map(|(backend, _)| losses(backend)) {
-        assert!(got.iter().zip(want).all(|(got, want)| (got - want).abs() < 2e-3 * want), "{got:?} is not {want:?}");
     }
 }
 
@@ -134,26 +110,28 @@ fn a_loss_that_is_no_number_changes_nothing() {
     }
 }
 
-/// Checks a network over frozen states: each of its variables has a gradient, the same on every backend. `outputs` loads
+/// Checks a network over frozen states: each of its variables has a gradient, the same in both modes. `outputs` loads
 /// the network from its weights, and runs it on `values`, which it may cut up as it likes.
 fn check_network(load: fn(&mut Random), outputs: fn(&mut Variables, &Candle, &[f32]) -> Vec<Tensor>) {
     let (mut random, mut rng) = (Random::new(7), fastrand::Rng::with_seed(7));
     load(&mut random);
     let states: Vec<f32> = (0..2048).map(|_| rng.f32() * 2.0 - 1.0).collect();
-    let gradients = |backend: &Candle| {
-        let mut variables = Variables::new(random.tensors(), backend.device(), 0);
-        let outputs = outputs(&mut variables, backend, &states);
-        let slopes = outputs.iter().map(|output| (output, states[..output.elem_count()].to_vec()));
-        backend.backward(slopes.collect(), &variables).unwrap()
-    };
-    let want = gradients(&on_cpu(Mode::Composed));
-    for (got, tolerance) in fused_backends().iter().map(|(backend, tolerance)| (gradients(backend), 3.0 * tolerance)) {
-        for name in random.tensors().keys().filter(|name| !name.ends_with("key.bias")) {
-            let [want, got] =
-                [&want, &got].map(|store| values(store.get(name).unwrap_or_else(|| panic!("{name} has no gradient"))));
-            let (size, error) = (length(want.iter().copied()), length(got.iter().zip(&want).map(|(a, b)| a - b)));
-            assert!(size > 0.0 && error < tolerance * (size + 0.01), "{name}: off by {error} of {size}");
-        }
+    let [want, got] = [Mode::Composed, FUSED].map(|mode| {
+        let (backend, mut variables) =
+            (Candle::new(Device::Cpu, mode), Variables::new(random.tensors(), &Device::Cpu, 0));
+        let outputs = outputs(&mut variables, &backend, &states);
+        backend
+            .backward(
+                outputs.iter().map(|output| (output, states[..output.elem_count()].to_vec())).collect(),
+                &variables,
+            )
+            .unwrap()
+    });
+    for name in random.tensors().keys().filter(|name| !name.ends_with("key.bias")) {
+        let [want, got] =
+            [&want, &got].map(|store| values(store.get(name).unwrap_or_else(|| panic!("{name} has no gradient"))));
+        let (size, error) = (length(want.iter().copied()), length(got.iter().zip(&want).map(|(a, b)| a - b)));
+        assert!(size > 0.0 && error < 1e-3 * (size + 0.01), "{name}: off by {error} of {size}");
     }
 }
 

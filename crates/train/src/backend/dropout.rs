@@ -3,9 +3,9 @@
 /// One mask.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dropout {
-    pub(super) key: u32,
-    pub(super) threshold: u32,
-    pub(super) scale: f32,
+    key: u32,
+    threshold: u32,
+    scale: f32,
 }
 
 impl Dropout {

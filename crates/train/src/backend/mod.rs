@@ -1,11 +1,8 @@
 //! [`Backend`] on candle, with gradients.
 
 mod composed;
-#[cfg(feature = "cuda")]
-pub(crate) mod cuda;
 mod dropout;
 pub(crate) mod fused;
-mod tape;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -25,9 +22,6 @@ pub enum Mode {
     Composed,
     /// By this crate's own operations with their own backward passes, on the CPU.
     Fused(Precision),
-    /// Likewise, on a CUDA device.
-    #[cfg(feature = "cuda")]
-    Cuda,
 }
 
 /// The training backend.
@@ -37,38 +31,29 @@ pub struct Candle {
     dropout: f32,
     /// Counts up with each mask that is drawn.
     seed: AtomicU64,
-    tape: fused::Tape,
-    #[cfg(feature = "cuda")]
-    pass: cuda::Pass,
+    tape: fused::tape::Shared,
 }
 
 impl Candle {
     /// A backend without dropout.
     pub fn new(device: Device, mode: Mode) -> Self {
-        Self {
-            device,
-            mode,
-            dropout: 0.0,
-            seed: AtomicU64::new(0),
-            tape: fused::Tape::new(),
-            #[cfg(feature = "cuda")]
-            pass: cuda::Pass::new(),
-        }
+        Self { device, mode, dropout: 0.0, seed: AtomicU64::new(0), tape: Default::default() }
     }
 
     /// The fastest mode on the named device: `cpu`, `cuda`, `metal`, or `auto` for the best one that starts.
     pub fn on(name: &str) -> anyhow::Result<Self> {
-        let missing = || format!("no {name} device could be opened; use `--device cpu`");
+        let gpu = |built: bool, open: fn(usize) -> candle_core::Result<Device>, kind: &str| {
+            anyhow::ensure!(
+                built,
+                "this build has no {kind} support: build it with `--features {kind}`, or use `--device cpu`"
+            );
+            let device = open(0).with_context(|| format!("no {kind} device could be opened; use `--device cpu`"))?;
+            Ok(Self::new(device, Mode::Composed))
+        };
         match name {
             "cpu" => Ok(Self::new(Device::Cpu, Mode::Fused(Precision::Fixed16))),
-            #[cfg(feature = "cuda")]
-            "cuda" => Ok(Self::new(cuda::open().with_context(missing)?, Mode::Cuda)),
-            "metal" if cfg!(feature = "metal") => {
-                Ok(Self::new(Device::new_metal(0).with_context(missing)?, Mode::Composed))
-            }
-            _ if ["cuda", "metal"].contains(&name) => anyhow::bail!(
-                "this build has no {name} support: build it with `--features {name}`, or use `--device cpu`"
-            ),
+            "cuda" => gpu(cfg!(feature = "cuda"), Device::new_cuda, name),
+            "metal" => gpu(cfg!(feature = "metal"), Device::new_metal, name),
             "auto" => Self::on("cuda").or_else(|_| Self::on("metal")).or_else(|_| Self::on("cpu")),
             _ => anyhow::bail!("unknown device {name:?}: use auto, cpu, cuda or metal"),
         }
@@ -86,32 +71,23 @@ impl Candle {
 
     /// The gradient of each variable that the outputs depend on, given the loss's slopes at those outputs.
     pub fn backward(&self, outputs: Vec<(&Tensor, Vec<f32>)>, variables: &Variables) -> candle_core::Result<Tensors> {
-        let tensor = |values, like: &Tensor| Tensor::from_vec(values, like.shape(), &self.device);
-        let named = |find: &mut dyn FnMut(&Tensor) -> Option<candle_core::Result<Tensor>>| {
-            variables
+        if self.mode == Mode::Composed {
+            // The outputs times their slopes, summed, have the same gradient as the loss.
+            let sums = outputs
+                .into_iter()
+                .map(|(output, slopes)| (output * Tensor::from_vec(slopes, output.shape(), &self.device)?)?.sum_all());
+            let store = Tensor::stack(&sums.collect::<candle_core::Result<Vec<_>>>()?, 0)?.sum_all()?.backward()?;
+            return Ok(variables
                 .trained()
-                .filter_map(|(name, variable)| Some(find(variable)?.map(|it| (name.into(), it))))
-                .collect()
-        };
-        let outputs = outputs.into_iter();
-        match self.mode {
-            Mode::Composed => {
-                // The outputs times their slopes, summed, have the same gradient as the loss.
-                let sums = outputs.map(|(output, slopes)| (output * tensor(slopes, output)?)?.sum_all());
-                let store = Tensor::stack(&sums.collect::<candle_core::Result<Vec<_>>>()?, 0)?.sum_all()?.backward()?;
-                named(&mut |variable| Some(Ok(store.get(variable)?.detach())))
-            }
-            Mode::Fused(_) => {
-                let mut store = self.tape.backward(outputs.map(|(output, slopes)| (output.id(), slopes)).collect())?;
-                named(&mut |variable| Some(tensor(store.remove(&variable.id())?, variable)))
-            }
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => {
-                let seeds = outputs.map(|(output, slopes)| Ok((output.id(), tensor(slopes, output)?)));
-                let mut store = self.pass.tape.backward(seeds.collect::<candle_core::Result<_>>()?)?;
-                named(&mut |variable| store.remove(&variable.id()).map(Ok))
-            }
+                .filter_map(|(name, variable)| Some((name.into(), store.get(variable)?.detach())))
+                .collect());
         }
+        let tape = std::mem::take(&mut *fused::tape::lock(&self.tape));
+        let mut store = tape.backward(outputs.into_iter().map(|(output, slopes)| (output.id(), slopes)))?;
+        let found = variables
+            .trained()
+            .filter_map(|(name, variable)| Some((name, variable.shape(), store.remove(&variable.id())?)));
+        found.map(|(name, shape, values)| Ok((name.into(), Tensor::from_vec(values, shape, &self.device)?))).collect()
     }
 }
 
@@ -133,7 +109,7 @@ impl Backend for Candle {
 
     /// A larger batch is trained in parts, which bounds the memory that activations take.
     fn batch_rows(&self) -> usize {
-        if self.device.is_cpu() { 3072 } else { 16_384 }
+        if self.device.is_cpu() { 3072 } else { 8192 }
     }
 
     fn input(&self, values: &[f32], width: usize) -> Result<Tensor> {
@@ -150,8 +126,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => composed::linear(x, layer, activation),
             Mode::Fused(precision) => fused::linear(&self.tape, x, layer, activation, precision),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.linear(x, layer, activation),
         }
         .map_err(device_error)
     }
@@ -162,8 +136,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => composed::norm(x, residual, affine, *epsilon),
             Mode::Fused(_) => fused::norm(&self.tape, x, residual, affine, *epsilon),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.norm(x, residual, affine, *epsilon),
         }
         .map_err(device_error)
     }
@@ -179,8 +151,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => composed::attention([query, key, value], heads, blocks),
             Mode::Fused(_) => fused::attention(&self.tape, [query, key, value], heads, blocks),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.attention([query, key, value], heads, blocks),
         }
         .map_err(device_error)
     }
@@ -191,8 +161,6 @@ impl Backend for Candle {
                 Tensor::from_slice(rows, rows.len(), &self.device).and_then(|rows| x.index_select(&rows, 0))
             }
             Mode::Fused(_) => fused::gather(&self.tape, x, rows),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.gather(x, rows),
         }
         .map_err(device_error)
     }
@@ -201,8 +169,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => Tensor::cat(&[a, b], 0),
             Mode::Fused(_) => fused::stack(&self.tape, a, b),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.composed([a, b], |[a, b]| Tensor::cat(&[a, b], 0)),
         }
         .map_err(device_error)
     }
@@ -211,8 +177,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => composed::combine(a, b, how),
             Mode::Fused(_) => fused::combine(&self.tape, a, b, how),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => self.pass.combine(a, b, how),
         }
         .map_err(device_error)
     }
@@ -221,11 +185,6 @@ impl Backend for Candle {
         match self.mode {
             Mode::Composed => composed::pool(x, ranges),
             Mode::Fused(_) => fused::pool(&self.tape, x, ranges),
-            #[cfg(feature = "cuda")]
-            Mode::Cuda => {
-                let ranges = ranges.to_vec();
-                self.pass.composed([x], move |[x]| composed::pool(x, &ranges))
-            }
         }
         .map_err(device_error)
     }

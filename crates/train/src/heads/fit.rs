@@ -20,7 +20,7 @@ use crate::metrics::Scores;
 use crate::optimizer::{AdamW, Rates};
 use crate::progress::Progress;
 use crate::run::Outcome;
-use crate::schedule::{self, PATIENCE, Schedule, Turn};
+use crate::schedule::{self, PATIENCE, Schedule};
 use crate::{Candle, Tensors, Variables, export};
 
 /// One thing to judge, with its right answer.
@@ -107,7 +107,7 @@ pub(super) fn fit<H: Head>(job: Job, head: &H, start: Tensors, [encoder, heads]:
     let (mut progress, mut number, mut best) = (Progress::new(0, schedule.steps()), 0, None::<(usize, f32, _, _)>);
     for epoch in 0..schedule.epochs {
         for rows in schedule.epoch(epoch).chunks(recipe.batch_size) {
-            let cases = rows.par_iter().enumerate().map(|(index, &Turn { set, row, .. })| {
+            let cases = rows.par_iter().enumerate().map(|(index, &(set, row))| {
                 head.cases(&sets[set], &sets[set].train[row], Some(&mut schedule::rng(recipe.seed, [3, number, index])))
             });
             let cases: Vec<_> = cases.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();

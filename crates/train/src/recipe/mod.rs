@@ -20,7 +20,7 @@ pub struct Recipe {
     pub base: Option<String>,
     /// Decides the order of rows, dropout and new weights.
     pub seed: u64,
-    /// Exactly this many epochs. With `None`, training stops early and keeps the best. With 0, the base is only prepared.
+    /// Exactly this many epochs. With `None`, training stops early and keeps the best.
     pub epochs: Option<usize>,
     /// Rows a step.
     pub batch_size: usize,
@@ -46,10 +46,6 @@ pub struct Recipe {
     pub dev_rows: usize,
     /// The share of Vietnamese rows that are read without their diacritics.
     pub unaccented: f32,
-    /// A checkpoint or model file whose probabilities are learned besides the labels.
-    pub teacher: Option<String>,
-    /// Its share of the loss where a row has a label.
-    pub teacher_share: f32,
     /// Which pieces of a hub base are kept.
     pub vocabulary: VocabularyRecipe,
     /// Templates and label words. A task that is missing takes its classes from the data.
@@ -90,8 +86,6 @@ impl Default for Recipe {
             dev_share: 0.15,
             dev_rows: 2000,
             unaccented: 0.1,
-            teacher: None,
-            teacher_share: 0.5,
             vocabulary: VocabularyRecipe::default(),
             questions: BTreeMap::new(),
             topics: BTreeMap::new(),
@@ -157,7 +151,7 @@ pub struct SetRecipe {
     pub join: bool,
     /// What the set teaches. With none, its fields decide.
     pub tasks: Vec<Task>,
-    /// Passes over the set in each epoch. At 0, its rows need no labels.
+    /// Passes over the set in each epoch.
     pub share: f64,
     /// How sure it is that an unmarked word is no term: 1 if all are marked, 0 to teach no finding of terms.
     pub unmarked: f32,
@@ -167,8 +161,8 @@ pub struct SetRecipe {
     pub map: BTreeMap<String, String>,
     /// A table, and its column, whose labels replace the rows' own. Its `split` column names each row's file.
     pub relabel: Option<(PathBuf, String)>,
-    /// With a teacher: further passes in each epoch, over made-up variants of the rows that it alone answers.
-    pub drills: f64,
+    /// A model file that labels each row by its `context`, which holds its translation.
+    pub teacher: Option<PathBuf>,
     /// The share of rows that are read together with a second one, as two clauses.
     pub splice: f32,
     /// Labels that weigh more or less than 1 in the loss.
@@ -190,7 +184,7 @@ impl Default for SetRecipe {
             never: Vec::new(),
             map: BTreeMap::new(),
             relabel: None,
-            drills: 0.0,
+            teacher: None,
             splice: 0.0,
             weights: BTreeMap::new(),
         }
@@ -240,14 +234,13 @@ impl Recipe {
             "there is a set without a training file, or no set"
         );
         ensure!(
-            self.sets
-                .iter()
-                .all(|set| set.share.min(set.drills) >= 0.0 && (1e-9..=1000.0).contains(&(set.share + set.drills))),
-            "a set's share, with its drills, must be above 0 and at most 1000"
+            self.sets.iter().all(|set| set.share > 0.0 && set.share <= 1000.0),
+            "a set's share must be above 0 and at most 1000"
         );
-        ensure!(self.batch_size > 0 && self.dev_rows > 0, "the batch size and dev rows must be at least 1");
-        ensure!(self.sets.iter().any(|set| set.share > 0.0), "at least one set needs a share above 0");
-        ensure!((0.0..=1.0).contains(&self.teacher_share), "teacher_share must be from 0 to 1");
+        ensure!(
+            self.batch_size > 0 && self.epochs != Some(0) && self.dev_rows > 0,
+            "the batch size, epochs and dev rows must be at least 1"
+        );
         ensure!(self.learning_rate >= 0.0 && self.head_learning_rate >= 0.0, "learning rates cannot be negative");
         ensure!(
             [self.dropout, self.warmup, self.dev_share as f32].iter().all(|x| (0.0..1.0).contains(x)),

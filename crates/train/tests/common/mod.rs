@@ -122,7 +122,6 @@ pub fn batch(seed: u64, count: usize) -> Vec<Example> {
             answers: vec![whole, term],
             tags: (0..length + 2).map(|_| rng.u8(..3)).collect(),
             unmarked: 0.5,
-            ..Example::default()
         }
     };
     (0..count).map(example).collect()

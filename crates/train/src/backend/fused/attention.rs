@@ -8,10 +8,10 @@ use undertone_cpu::attention::{self as kernel, Gathered, Inputs};
 use undertone_cpu::math::{self, Strided};
 use undertone_nets::Block;
 
-use super::operation::{Operation, apply};
-use super::{Tape, accumulate, build};
+use super::tape::{Operation, Shared, apply};
+use super::{accumulate, build};
 
-pub(crate) fn attention(tape: &Tape, inputs: [&Tensor; 3], heads: usize, blocks: &[Block]) -> Result<Tensor> {
+pub(crate) fn attention(tape: &Shared, inputs: [&Tensor; 3], heads: usize, blocks: &[Block]) -> Result<Tensor> {
     apply(tape, Attention { width: inputs[0].dim(1)?, heads, blocks: blocks.to_vec() }, inputs, inputs[0].shape())
 }
 

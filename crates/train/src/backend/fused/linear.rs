@@ -8,19 +8,19 @@ use undertone_cpu::math;
 use undertone_nets::Activation;
 
 use super::matmul::{Precision, Vectors, dots};
-use super::operation::{Operation, apply};
-use super::{STRIP, Tape, accumulate, total};
+use super::tape::{Operation, Shared, apply, lock};
+use super::{STRIP, accumulate, total};
 use crate::backend::Affine;
 
 pub(crate) fn linear(
-    tape: &Tape,
+    tape: &Shared,
     x: &Tensor,
     layer: &Affine,
     activation: Activation,
     precision: Precision,
 ) -> Result<Tensor> {
     let (outputs, inputs) = layer.weight.dims2()?;
-    let frozen_input = !tape.tracks(x);
+    let frozen_input = !lock(tape).tracks(x);
     apply(
         tape,
         Linear { inputs, outputs, activation, precision, frozen_input },

@@ -8,8 +8,8 @@ mod fixed16;
 mod linear;
 mod matmul;
 mod norm;
-mod operation;
 mod rows;
+pub(super) mod tape;
 
 use std::sync::Mutex;
 
@@ -21,8 +21,6 @@ pub(super) use linear::linear;
 pub use matmul::Precision;
 pub(super) use norm::norm;
 pub(super) use rows::{combine, gather, pool, stack};
-
-pub(super) type Tape = super::tape::Tape<Vec<f32>>;
 
 /// Rows that one task of an element-wise pass takes.
 const STRIP: usize = 32;

@@ -5,12 +5,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use undertone_cpu::math;
 
-use super::operation::{Operation, apply};
-use super::{STRIP, Tape, build, total};
+use super::tape::{Operation, Shared, apply};
+use super::{STRIP, build, total};
 use crate::backend::{Affine, Dropout};
 
 pub(crate) fn norm(
-    tape: &Tape,
+    tape: &Shared,
     x: &Tensor,
     residual: Option<(&Tensor, Dropout)>,
     affine: &Affine,

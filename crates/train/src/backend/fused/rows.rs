@@ -7,16 +7,16 @@ use fearless_simd::{Level, dispatch};
 use undertone_cpu::math;
 use undertone_nets::Combine;
 
-use super::operation::{Operation, apply};
-use super::{Tape, accumulate, view};
+use super::tape::{Operation, Shared, apply, record};
+use super::{accumulate, view};
 
 /// Its gradient is added to the source's in place, since a recurrent layer takes a few rows of one matrix at each step.
-pub(crate) fn gather(tape: &Tape, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
+pub(crate) fn gather(tape: &Shared, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
     let (width, length, source) = (x.dim(1)?, x.elem_count(), x.id());
     let values =
         view([x], |[x]| rows.iter().map(|&row| &x[row as usize * width..][..width]).collect::<Vec<_>>().concat())?;
     let (output, rows) = (Tensor::from_vec(values, (rows.len(), width), x.device())?, rows.to_vec());
-    tape.record(&[x], &output, move |gradient, gradients| {
+    record(tape, &[x], &output, move |gradient, gradients| {
         let sums = gradients.entry(source).or_insert_with(|| vec![0.0; length]);
         for (&row, gradient) in rows.iter().zip(gradient.chunks_exact(width)) {
             accumulate(&mut sums[row as usize * width..], gradient);
@@ -26,15 +26,15 @@ pub(crate) fn gather(tape: &Tape, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
     Ok(output)
 }
 
-pub(crate) fn stack(tape: &Tape, a: &Tensor, b: &Tensor) -> Result<Tensor> {
+pub(crate) fn stack(tape: &Shared, a: &Tensor, b: &Tensor) -> Result<Tensor> {
     apply(tape, Stack, [a, b], (a.dim(0)? + b.dim(0)?, a.dim(1)?))
 }
 
-pub(crate) fn combine(tape: &Tape, a: &Tensor, b: &Tensor, how: Combine) -> Result<Tensor> {
+pub(crate) fn combine(tape: &Shared, a: &Tensor, b: &Tensor, how: Combine) -> Result<Tensor> {
     apply(tape, how, [a, b], a.shape())
 }
 
-pub(crate) fn pool(tape: &Tape, x: &Tensor, ranges: &[Range<usize>]) -> Result<Tensor> {
+pub(crate) fn pool(tape: &Shared, x: &Tensor, ranges: &[Range<usize>]) -> Result<Tensor> {
     apply(tape, Pool { ranges: ranges.to_vec(), width: x.dim(1)? }, [x], (ranges.len(), x.dim(1)?))
 }
 
