@@ -8,8 +8,8 @@ use crate::spec::{Class, Task};
 use crate::text::Encoded;
 use crate::{Model, Span, Verdict, Word};
 
-/// A word is weighed within at most this many tokens around it, which keeps the cost linear in the text's length.
-const CONTEXT: usize = 48;
+/// A word is weighed within at most this many tokens of its sentence. A word's cost is the length of that part.
+const CONTEXT: usize = 26;
 
 /// For each word: its tokens, and the passages that hold its context with and without it.
 #[derive(Default)]
@@ -19,7 +19,9 @@ impl<B: Backend> Model<B> {
     pub(crate) fn occlude(&self, text: &Encoded, passages: &mut Vec<Passage>) -> Occlusions {
         let mut occlusions = Vec::new();
         let size = CONTEXT.min(self.spec().window);
-        for context in text.sentences().into_iter().flat_map(|sentence| text.windows(sentence, size, &[])) {
+        let ends_clause = |word: &&Range<usize>| text.chars_of(word).iter().all(|c| ",;:".contains(c.value));
+        let clauses: Vec<_> = text.words.iter().filter(ends_clause).map(|mark| mark.end..mark.end).collect();
+        for context in text.sentences().into_iter().flat_map(|sentence| text.windows(sentence, size, &clauses)) {
             let with = passages.len();
             passages.push(self.sentiment_passage(text.ids(context.clone())));
             let is_punctuation = |word| text.chars_of(word).iter().all(|c| ".,;'\"、。".contains(c.value));
