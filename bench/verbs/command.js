@@ -5,6 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { executable, inRoot } from "../../scripts/lib/shell.js";
 import { median, timed } from "../report.js";
+import { within } from "./drive.js";
 import { OPERATIONS } from "./operations.js";
 
 /** Only Linux tells another process's peak. */
@@ -31,16 +32,14 @@ export async function driveCommand({ name, texts, pictureFile, seconds }) {
     const times = [];
     for (const text of batch.slice(-15)) times.push(await judge(text));
     results[language] = { sentence: median(times), long: await judge(long) };
-    let done = 0;
-    const end = performance.now() + 1000 * seconds;
+    const posts = within(batch, seconds, median(times));
     const ms = await timed(async () => {
-      batch.forEach(send);
-      for (; done < batch.length && performance.now() < end; done++) await answers.next();
+      posts.forEach(send);
+      for (let done = 0; done < posts.length; done++) await answers.next();
     });
-    results[language].batch = (1000 * done) / ms;
+    results[language].batch = (1000 * posts.length) / ms;
     results.peak = Math.max(results.peak, peakOf(child));
-    child.stdin.destroy();
-    child.kill();
+    child.stdin.end();
   }
   return results;
 }

@@ -3,16 +3,10 @@
 import { median, timed } from "../report.js";
 import { OPERATIONS } from "./operations.js";
 
-/** Posts a second, over a batch that is aborted after `seconds`. */
-export async function rate(judge, posts, seconds) {
-  const [began, signal] = [performance.now(), AbortSignal.timeout(1000 * seconds)];
-  let latest = 0;
-  const onProgress = ({ done }) => (latest = (1000 * done) / (performance.now() - began));
-  await judge(posts, { signal, onProgress }).catch((error) => {
-    if (error.code !== "aborted") throw error;
-  });
-  return latest;
-}
+/** As much of a batch as two cores finish in about `seconds`, where one post takes `ms`. */
+export const within = (batch, seconds, ms) => batch.slice(0, Math.ceil((2000 * seconds) / ms));
+
+const rate = async (judge, posts) => (1000 * posts.length) / (await timed(() => judge(posts)));
 
 /** `{ cold, [language]: { sentence, long, batch } }`, with the package's defaults. `picture` holds a file's bytes. */
 export async function drive({ name, texts, picture, seconds }) {
@@ -20,7 +14,7 @@ export async function drive({ name, texts, picture, seconds }) {
   const image = withPicture ? Uint8Array.from(picture) : undefined;
   const post = (text) => ({ text, image, ...fields });
   let model;
-  const judge = (posts, more) => model[verb](posts, { ...options, ...more });
+  const judge = (posts) => model[verb](posts, options);
   const results = {
     cold: await timed(async () => {
       model = await (await import("../../dist/index.js")).load();
@@ -33,7 +27,7 @@ export async function drive({ name, texts, picture, seconds }) {
     results[language] = {
       sentence: median(times),
       long: await timed(() => judge(post(long))),
-      batch: await rate(judge, batch.map(post), seconds),
+      batch: await rate(judge, within(batch, seconds, median(times)).map(post)),
     };
   }
   model.dispose();
@@ -52,7 +46,7 @@ export async function spread({ posts, workers }) {
   const rates = [];
   for (const count of workers) {
     const model = await (await import("../../dist/index.js")).load({ workers: count });
-    rates.push(await rate(model.sentiment, posts, 600).finally(model.dispose));
+    rates.push(await rate(model.sentiment, posts).finally(model.dispose));
   }
   return rates;
 }

@@ -35,7 +35,10 @@ export async function verbs({ measure, data, quick }) {
     for (const [through, drive] of Object.entries(interfaces)) add(name, through, await drive({ name, ...shared }));
     if (name === "sentiment") add(name, "transformers.js", await measure("drivePeer", shared));
   }
-  printTable(`${Object.keys(texts).join(" / ")}, on all cores. A batch is timed for ${shared.seconds} s at most`, rows);
+  printTable(
+    `${Object.keys(texts).join(" / ")}, on all cores. A batch is cut to about ${shared.seconds} s of work`,
+    rows,
+  );
 }
 
 export async function scaling({ measure, data, quick }) {
