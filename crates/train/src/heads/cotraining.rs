@@ -89,8 +89,8 @@ mod tests {
         let texts: Vec<Vec<u32>> =
             (0..400).map(|index| (0..6).map(|_| 2 * rng.u32(..30) + index % 2).collect()).collect();
         let guess = |index: usize| {
-            let margin = if index % 5 == 0 { -0.5 } else { 2.0 };
-            if index % 2 == 0 { vec![margin, 0.0] } else { vec![0.0, margin] }
+            let margin = if index.is_multiple_of(5) { -0.5 } else { 2.0 };
+            if index.is_multiple_of(2) { vec![margin, 0.0] } else { vec![0.0, margin] }
         };
         let labels = labels(&texts, &(0..400).map(guess).collect::<Vec<_>>());
         assert!(labels.iter().enumerate().all(|(index, label)| argmax(label) == index % 2));
