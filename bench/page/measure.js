@@ -1,6 +1,7 @@
 // The measurements that run in the page.
 
-import { median, timed } from "../report.js";
+import { timed } from "../report.js";
+import { timeSentence } from "../verbs/drive.js";
 import { contenders } from "./contenders.js";
 
 export { drive, spread } from "../verbs/drive.js";
@@ -39,9 +40,8 @@ export async function drivePeer({ texts: { en }, seconds }) {
   const cold = await timed(async () => (judge = await contenders["transformers.js DistilBERT"]())(en.batch[0]));
   const [times, end] = [[], performance.now() + 1000 * seconds];
   for (const text of en.batch) if (performance.now() < end) times.push(await timed(() => judge(text)));
-  const last = [];
-  for (const text of en.batch.slice(-15)) last.push(await timed(() => judge(text)));
-  return { cold, en: { sentence: median(last), batch: (1000 * times.length) / times.reduce((a, b) => a + b) } };
+  const sentence = await timeSentence(judge, en.batch);
+  return { cold, en: { sentence, batch: (1000 * times.length) / times.reduce((a, b) => a + b) } };
 }
 
 /** Bytes of wasm memory after loading, and after each workload. The engine runs here, as it would in a worker. */

@@ -3,9 +3,8 @@
 import { spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { executable, inRoot } from "../../scripts/lib/shell.js";
-import { median, timed } from "../report.js";
-import { within } from "./drive.js";
+import { COMMAND } from "../../scripts/lib/rust.js";
+import { timeLanguage } from "./drive.js";
 import { OPERATIONS } from "./operations.js";
 
 /** Only Linux tells another process's peak. */
@@ -18,26 +17,18 @@ function peakOf({ pid }) {
 export async function driveCommand({ name, texts, pictureFile, seconds }) {
   const { verb, flags = [], picture } = OPERATIONS[name];
   const results = { peak: 0 };
-  for (const [language, { batch, long }] of Object.entries(texts)) {
+  for (const [language, own] of Object.entries(texts)) {
     const began = performance.now();
-    const child = spawn(inRoot("target/release", executable("undertone")), [verb, ...flags], {
-      stdio: ["pipe", "pipe", "inherit"],
-    });
+    const child = spawn(COMMAND, [verb, ...flags], { stdio: ["pipe", "pipe", "inherit"] });
     const answers = createInterface(child.stdout)[Symbol.asyncIterator]();
     const send = (text) => child.stdin.write(`${JSON.stringify({ text, image: picture && pictureFile })}\n`);
-    const judge = (text) => timed(() => (send(text), answers.next()));
-    await judge(batch[0]);
+    async function judge(input) {
+      const sent = [input].flat().map(send);
+      for (let done = 0; done < sent.length; done++) await answers.next();
+    }
+    await judge(own.batch[0]);
     results.cold ??= performance.now() - began;
-
-    const times = [];
-    for (const text of batch.slice(-15)) times.push(await judge(text));
-    results[language] = { sentence: median(times), long: await judge(long) };
-    const posts = within(batch, seconds, median(times));
-    const ms = await timed(async () => {
-      posts.forEach(send);
-      for (let done = 0; done < posts.length; done++) await answers.next();
-    });
-    results[language].batch = (1000 * posts.length) / ms;
+    results[language] = await timeLanguage(judge, own, seconds);
     results.peak = Math.max(results.peak, peakOf(child));
     child.stdin.end();
   }

@@ -3,10 +3,24 @@
 import { median, timed } from "../report.js";
 import { OPERATIONS } from "./operations.js";
 
-/** As much of a batch as two cores finish in about `seconds`, where one post takes `ms`. */
-export const within = (batch, seconds, ms) => batch.slice(0, Math.ceil((2000 * seconds) / ms));
-
 const rate = async (judge, posts) => (1000 * posts.length) / (await timed(() => judge(posts)));
+
+/** The median milliseconds for one of a batch's last texts. */
+export async function timeSentence(judge, batch) {
+  const times = [];
+  for (const text of batch.slice(-15)) times.push(await timed(() => judge(text)));
+  return median(times);
+}
+
+/** One language's figures. `judge` takes a text or an array. The batch is what two cores finish in about `seconds`. */
+export async function timeLanguage(judge, { batch, long }, seconds) {
+  const sentence = await timeSentence(judge, batch);
+  return {
+    sentence,
+    long: await timed(() => judge(long)),
+    batch: await rate(judge, batch.slice(0, Math.ceil((2000 * seconds) / sentence))),
+  };
+}
 
 /** `{ cold, [language]: { sentence, long, batch } }`, with the package's defaults. `picture` holds a file's bytes. */
 export async function drive({ name, texts, picture, seconds }) {
@@ -14,22 +28,14 @@ export async function drive({ name, texts, picture, seconds }) {
   const image = withPicture ? Uint8Array.from(picture) : undefined;
   const post = (text) => ({ text, image, ...fields });
   let model;
-  const judge = (posts) => model[verb](posts, options);
+  const judge = (input) => model[verb](Array.isArray(input) ? input.map(post) : post(input), options);
   const results = {
     cold: await timed(async () => {
       model = await (await import("../../dist/index.js")).load();
-      await judge(post(texts.en.batch[0]));
+      await judge(texts.en.batch[0]);
     }),
   };
-  for (const [language, { batch, long }] of Object.entries(texts)) {
-    const times = [];
-    for (const text of batch.slice(-15)) times.push(await timed(() => judge(post(text))));
-    results[language] = {
-      sentence: median(times),
-      long: await timed(() => judge(post(long))),
-      batch: await rate(judge, within(batch, seconds, median(times)).map(post)),
-    };
-  }
+  for (const [language, own] of Object.entries(texts)) results[language] = await timeLanguage(judge, own, seconds);
   model.dispose();
   return results;
 }
