@@ -35,7 +35,7 @@ pub struct Info {
 /// What answers prompts.
 enum Network<B: Backend> {
     Prompted(Core<B>),
-    CrossLingual(Bert<B>, Transfer<B>, TransferSpec),
+    CrossLingual(Bert<B>, Transfer<B>),
 }
 
 /// Does what [`Model::run`] does, by calling it on several threads with a part of the passages each.
@@ -92,7 +92,6 @@ impl<B: Backend> Model<B> {
             Some(transfer) => Network::CrossLingual(
                 Bert::load(weights, core.encoder)?,
                 Transfer::load(weights, transfer.network, core.encoder.hidden_size, core.label_words)?,
-                transfer.clone(),
             ),
         };
         Ok(Self {
@@ -170,9 +169,12 @@ impl<B: Backend> Model<B> {
             .unzip();
         let (mut logits, mut owners) = (vec![PassageLogits::default(); passages.len()], owners.into_iter());
         for pass in passes(&parts, self.backend.batch_rows(), Passage::rows) {
-            let outputs = match &self.network {
-                Network::CrossLingual(_, network, spec) => self.classify(network, spec, pass).await?,
-                Network::Prompted(core) => core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass),
+            let outputs = match (&self.network, &self.spec().transfer) {
+                (Network::CrossLingual(_, network), Some(spec)) => self.classify(network, spec, pass).await?,
+                (Network::Prompted(core), _) => {
+                    core.forward(&self.backend, pass)?.read(&self.backend).await?.split(pass)
+                }
+                (Network::CrossLingual(..), None) => unreachable!("the network follows the description"),
             };
             outputs.into_iter().zip(&mut owners).for_each(|(part, owner)| logits[owner].extend(part));
         }
@@ -229,7 +231,7 @@ impl<B: Backend> Model<B> {
     pub async fn states(&self, passages: &[Passage], layers: usize) -> Result<Vec<Vec<f32>>> {
         let encoder = match &self.network {
             Network::Prompted(core) => core.encoder(),
-            Network::CrossLingual(encoder, ..) => encoder,
+            Network::CrossLingual(encoder, _) => encoder,
         };
         let (mut states, width) = (Vec::new(), self.spec().encoder.hidden_size);
         for pass in passes(passages, self.backend.batch_rows(), Passage::rows) {
