@@ -2,7 +2,7 @@
 //!
 //! Everything here must be inlined into a function that `fearless_simd` dispatched, or it loses its instructions.
 //! Slices are a whole number of vectors long. The rows of a layer norm are a multiple of 16, and go 16 at a time, so
-//! that their sums do not wait on each other.
+//! that their sums do not wait on each other. Polynomials go 16 at a time too, since browsers build each constant anew.
 
 use std::ops::Range;
 
@@ -16,40 +16,45 @@ pub const ROUNDER: f32 = 12_582_912.0;
 /// Plain WebAssembly's own `max` and `min` take eight instructions on x86, to order NaN and −0.
 const SLOW_MAX: bool = cfg!(all(target_arch = "wasm32", not(target_feature = "relaxed-simd")));
 
+/// A vector of any length.
+pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {}
+
+impl<S: Simd, V: SimdFloat<S, Element = f32>> Floats<S> for V {}
+
 /// The larger of each lane.
 #[inline(always)]
-pub fn max<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+fn max<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
     if SLOW_MAX { a.simd_lt(b).select(b, a) } else { a.max(b) }
 }
 
 #[inline(always)]
-fn min<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
+fn min<S: Simd, V: Floats<S>>(a: V, b: V) -> V {
     if SLOW_MAX { b.simd_lt(a).select(b, a) } else { a.min(b) }
 }
 
 /// `eˣ` for `x ≤ 0`, with a relative error below 4e-6. Never below 1e-26, which keeps later products normal numbers.
 #[inline(always)]
-pub fn exp<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    let x = max::<S>(x, S::f32s::splat(simd, -60.0)) * std::f32::consts::LOG2_E;
+pub fn exp<S: Simd, V: Floats<S>>(simd: S, x: V) -> V {
+    let x = max(x, V::splat(simd, -60.0)) * std::f32::consts::LOG2_E;
     let rounded = x + ROUNDER;
     let fraction = x - (rounded - ROUNDER);
     // Taylor series of 2^fraction on [−½, ½].
-    let mut power = S::f32s::splat(simd, 0.001_333_355_8);
+    let mut power = V::splat(simd, 0.001_333_355_8);
     for coefficient in [0.009_618_129, 0.055_504_11, 0.240_226_5, std::f32::consts::LN_2, 1.0] {
         power = power.mul_add(fraction, coefficient);
     }
-    S::f32s::from_bits(power.to_bits() + (rounded.to_bits() << 23))
+    V::from_bits(power.to_bits() + (rounded.to_bits() << 23))
 }
 
 /// The normal distribution function Φ, so that GELU is `x · Φ(x)`.
 ///
 /// An odd minimax polynomial on ±4.5, pinned to 0 and 1 at the ends; GELU's error is below 2e-5.
 #[inline(always)]
-pub fn normal_cdf<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+pub fn normal_cdf<S: Simd, V: Floats<S>>(simd: S, x: V) -> V {
     const LIMIT: f32 = 4.5;
-    let x = min::<S>(max::<S>(x, S::f32s::splat(simd, -LIMIT)), S::f32s::splat(simd, LIMIT));
+    let x = min(max(x, V::splat(simd, -LIMIT)), V::splat(simd, LIMIT));
     let t = (x * x).mul_add(2.0 / (LIMIT * LIMIT), -1.0);
-    let mut sum = S::f32s::splat(simd, -0.001_135_303_9);
+    let mut sum = V::splat(simd, -0.001_135_303_9);
     for coefficient in [
         0.004_472_793_5,
         -0.007_557_041,
@@ -69,10 +74,16 @@ pub fn normal_cdf<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 /// Replaces each value by its GELU.
 #[inline(always)]
 pub fn gelu<S: Simd>(simd: S, values: &mut [f32]) {
-    for chunk in values.chunks_exact_mut(S::f32s::LEN) {
-        let x = S::f32s::from_slice(simd, chunk);
-        (x * normal_cdf(simd, x)).store_slice(chunk);
+    #[inline(always)]
+    fn each<S: Simd, V: Floats<S>>(simd: S, values: &mut [f32]) {
+        for chunk in values.chunks_exact_mut(V::LEN) {
+            let x = V::from_slice(simd, chunk);
+            (x * normal_cdf(simd, x)).store_slice(chunk);
+        }
     }
+    let (wide, rest) = values.split_at_mut(values.len() / 16 * 16);
+    each::<S, f32x16<S>>(simd, wide);
+    each::<S, S::f32s>(simd, rest);
 }
 
 /// `out = a + b`.
@@ -168,19 +179,26 @@ pub fn softmax<S: Simd>(simd: S, row: &mut [f32], count: usize, scale: f32) {
     row[count..].fill(-1e30);
     let mut top = S::f32s::splat(simd, f32::MIN);
     for chunk in row.chunks_exact(S::f32s::LEN) {
-        top = max::<S>(top, S::f32s::from_slice(simd, chunk));
+        top = max(top, S::f32s::from_slice(simd, chunk));
     }
     let top = top.reduce_max();
-    let mut total = S::f32s::splat(simd, 0.0);
-    for chunk in row.chunks_exact_mut(S::f32s::LEN) {
-        let weights = exp(simd, (S::f32s::from_slice(simd, chunk) - top) * scale);
-        total += weights;
-        weights.store_slice(chunk);
-    }
-    let share = total.reduce_sum().recip();
+    let (wide, rest) = row.split_at_mut(row.len() / 16 * 16);
+    let share = (exps::<S, f32x16<S>>(simd, wide, top, scale) + exps::<S, S::f32s>(simd, rest, top, scale)).recip();
     for chunk in row.chunks_exact_mut(S::f32s::LEN) {
         (S::f32s::from_slice(simd, chunk) * share).store_slice(chunk);
     }
+}
+
+/// Replaces each `x` by `exp((x − top) · scale)`, and returns the sum.
+#[inline(always)]
+fn exps<S: Simd, V: Floats<S>>(simd: S, values: &mut [f32], top: f32, scale: f32) -> f32 {
+    let mut total = V::splat(simd, 0.0);
+    for chunk in values.chunks_exact_mut(V::LEN) {
+        let weights = exp(simd, (V::from_slice(simd, chunk) - top) * scale);
+        total += weights;
+        weights.store_slice(chunk);
+    }
+    total.reduce_sum()
 }
 
 /// A matrix inside a slice: element (row, column) is at `row · row_step + column · column_step`.
@@ -245,16 +263,20 @@ unsafe fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(
     let lanes = S::f32s::LEN;
     let zero = S::f32s::splat(simd, 0.0);
     let mut sums = [[zero; VECTORS]; ROWS];
-    for k in 0..depth {
+    // Running pointers, as the WebAssembly build has no strength reduction.
+    let mut rows: [_; ROWS] = std::array::from_fn(|r| a.values.as_ptr().wrapping_add(r * a.row_step));
+    let mut next = b.0.as_ptr();
+    for _ in 0..depth {
         let mut columns = [zero; VECTORS];
         for (v, column) in columns.iter_mut().enumerate() {
-            let at = k * b.1 + v * lanes;
             // SAFETY: within `b` by the caller's promise.
-            *column = S::f32s::from_slice(simd, unsafe { b.0.get_unchecked(at..at + lanes) });
+            *column = S::f32s::from_slice(simd, unsafe { std::slice::from_raw_parts(next.add(v * lanes), lanes) });
         }
-        for (r, sums) in sums.iter_mut().enumerate() {
+        next = next.wrapping_add(b.1);
+        for (row, sums) in rows.iter_mut().zip(&mut sums) {
             // SAFETY: within `a` by the caller's promise.
-            let factor = S::f32s::splat(simd, unsafe { *a.values.get_unchecked(r * a.row_step + k * a.column_step) });
+            let factor = S::f32s::splat(simd, unsafe { **row });
+            *row = row.wrapping_add(a.column_step);
             for (sum, column) in sums.iter_mut().zip(columns) {
                 *sum = factor.mul_add(column, *sum);
             }
