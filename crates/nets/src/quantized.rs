@@ -29,19 +29,36 @@ impl<'a> Quantized<'a> {
 
     /// Rounds an embedding table, giving each row the scale with the least squared error.
     pub fn table(values: &[f32], columns: usize, bits: usize) -> Quantized<'static> {
-        Self::round(values, columns, bits, |_| true)
+        Self::round(values, columns, bits, false, |_| true)
     }
 
     /// Rounds a linear layer's weights, and keeps the bound that [`Self::run`] describes.
     pub fn linear(values: &[f32], columns: usize, bits: usize) -> Quantized<'static> {
+        Self::bounded(values, columns, bits, false)
+    }
+
+    /// The same for weights that may have been fine-tuned from rounded ones: with dither, from 6 bits on.
+    pub fn tuned(values: &[f32], columns: usize, bits: usize) -> Quantized<'static> {
+        Self::bounded(values, columns, bits, bits >= 6)
+    }
+
+    fn bounded(values: &[f32], columns: usize, bits: usize, dithered: bool) -> Quantized<'static> {
         let fits = |run: &[f32], half: usize| {
             let pairs = run.chunks_exact(4).map(|group| group[2 * half].abs() + group[2 * half + 1].abs());
             pairs.sum::<f32>() * 127.0 <= f32::from(i16::MAX)
         };
-        Self::round(values, columns, bits, |row| row.chunks(4 * run(bits)).all(|run| fits(run, 0) && fits(run, 1)))
+        Self::round(values, columns, bits, dithered, |row| {
+            row.chunks(4 * run(bits)).all(|run| fits(run, 0) && fits(run, 1))
+        })
     }
 
-    fn round(values: &[f32], columns: usize, bits: usize, allowed: impl Fn(&[f32]) -> bool) -> Quantized<'static> {
+    fn round(
+        values: &[f32],
+        columns: usize,
+        bits: usize,
+        dithered: bool,
+        allowed: impl Fn(&[f32]) -> bool,
+    ) -> Quantized<'static> {
         let offset = (1 << (bits - 1)) as f32;
         let mut codes = Vec::with_capacity(values.len() / 8 * bits);
         let mut scales = Vec::with_capacity(values.len() / columns);
@@ -50,7 +67,7 @@ impl<'a> Quantized<'a> {
             let mut scale = best_scale(row, offset);
             loop {
                 for (column, (level, value)) in levels.iter_mut().zip(row).enumerate() {
-                    let dither = if matches!(bits, 6 | 7) { dither(scales.len() * columns + column) } else { 0.0 };
+                    let dither = if dithered { dither(scales.len() * columns + column) } else { 0.0 };
                     *level = nearest(value / scale + dither, offset);
                 }
                 if allowed(&levels) || !scale.is_finite() {
@@ -197,10 +214,7 @@ mod tests {
             let reopened = Quantized::new(columns, bits, table.codes(), table.scales().to_vec()).unwrap();
             let squared: f32 = reopened.to_floats().iter().zip(&values).map(|(a, b)| (a - b).powi(2)).sum();
             let step = 1.0 / ((1 << bits) - 2) as f32;
-            assert!(
-                (squared / values.len() as f32).sqrt() < if matches!(bits, 6 | 7) { 0.45 } else { 0.33 } * step,
-                "{bits} bits"
-            );
+            assert!((squared / values.len() as f32).sqrt() < 0.33 * step, "{bits} bits");
         }
     }
 
@@ -218,7 +232,7 @@ mod tests {
     fn a_small_change_to_rounded_weights_survives_7_bits() {
         let on_grid = |column: usize| if column == 0 { 63.0 } else { (column % 5) as f32 };
         let tuned: Vec<f32> = (0..4096).map(|column| on_grid(column) + if column == 0 { 0.0 } else { 0.1 }).collect();
-        let rounded = Quantized::linear(&tuned, 4096, 7).to_floats();
+        let rounded = Quantized::tuned(&tuned, 4096, 7).to_floats();
         let kept = rounded.iter().enumerate().map(|(column, value)| value - on_grid(column)).sum::<f32>() / 4096.0;
         assert!((kept - 0.1).abs() < 0.01, "{kept}");
     }

@@ -21,7 +21,8 @@ pub fn round(tensors: &Tensors, (bits, word_bits): (usize, usize)) -> Result<Wri
     let matrix = |name: &str, values: &[f32], columns: usize| match name {
         _ if name.ends_with("word_embeddings.weight") => Quantized::table(values, columns, word_bits),
         _ if name.contains("embeddings.") => Quantized::table(values, columns, 8),
-        _ => Quantized::linear(values, columns, if name.contains("encoder.") { bits } else { 7 }),
+        _ if name.starts_with("picture.vision.") => Quantized::linear(values, columns, bits),
+        _ => Quantized::tuned(values, columns, if name.contains("encoder.") { bits } else { 7 }),
     };
     let rounded = tensors.par_iter().map(|(name, tensor)| {
         let values: Vec<f32> = tensor.flatten_all()?.to_vec1()?;

@@ -24,6 +24,9 @@ use crate::{Tensors, export, posts};
 /// much to explain, and a post may have no text.
 const HIDE_TEXT: f32 = 0.2;
 
+/// Bits a weight in the vision encoder. At 7, its products take an eighth longer in a browser on x86.
+const VISION_BITS: usize = 6;
+
 struct Fusion<'a> {
     spec: PictureSpec,
     frozen: &'a Frozen,
@@ -39,7 +42,7 @@ fn vision_file(job: Job, source: Option<&str>) -> Result<(Vec<u8>, VisionConfig)
         return Ok((job.run.built_in.picture.into(), spec.context("there is no built-in vision encoder")?.vision));
     };
     let (config, tensors) = timm::open_vision(source)?;
-    Ok((export::round(&tensors, (7, 8))?.finish()?, config))
+    Ok((export::round(&tensors, (VISION_BITS, 8))?.finish()?, config))
 }
 
 pub(super) fn train(job: Job) -> Result<Trained> {
