@@ -1,6 +1,7 @@
 //! A network under training: gradients of a batch, and the optimiser's step.
 
 use anyhow::{Result, ensure};
+use candle_core::{DType, Tensor, Var};
 use undertone::Model;
 use undertone::spec::Spec;
 use undertone_nets::{Backend, Core};
@@ -9,7 +10,7 @@ use crate::backend::Candle;
 use crate::examples::Example;
 use crate::loss::example_loss;
 use crate::optimizer::{AdamW, Rates};
-use crate::variables::{Tensors, Variables};
+use crate::variables::{Tensors, Variables, WORDS};
 
 /// The weights, the networks over them, and the optimiser.
 pub struct Learner {
@@ -20,6 +21,10 @@ pub struct Learner {
     /// The same weights without gradients or dropout, for dev rows.
     pub model: Model<Candle>,
     core: Core<Candle>,
+    /// The network over the same weights without gradients, in which shifts are sought.
+    frozen: Core<Candle>,
+    /// The length of each example's adversarial shift.
+    reach: f32,
 }
 
 impl Learner {
@@ -27,33 +32,69 @@ impl Learner {
     pub fn new(spec: &Spec, weights: Tensors, moments: &Tensors, backend: &Candle, seed: u64) -> Result<Self> {
         let mut variables = Variables::new(weights, backend.device(), seed);
         let core = Core::load(&mut variables, spec.core())?;
-        let model = Model::new(spec.clone(), variables.untracked(), backend.with_dropout(0.0, 0))?;
-        Ok(Self { optimizer: AdamW::new(&variables, moments)?, variables, model, core })
+        let frozen = Core::load(variables.untracked(), spec.core())?;
+        let model = Model::new(spec.clone(), &mut variables, backend.with_dropout(0.0, 0))?;
+        Ok(Self { optimizer: AdamW::new(&variables, moments)?, variables, model, core, frozen, reach: 0.0 })
+    }
+
+    /// Learns from each example with its embeddings shifted the way that raises its loss most (Miyato et al. 2017), by
+    /// this share of a word embedding's length.
+    pub fn adversarial(self, share: f32) -> Result<Self> {
+        let lengths = self.variables.tensors()[WORDS].sqr()?.sum(1)?.sqrt()?;
+        Ok(Self { reach: share * lengths.mean_all()?.to_scalar::<f32>()?, ..self })
     }
 
     /// The batch's mean loss and its gradients.
     pub fn gradients(&self, backend: &Candle, batch: &[Example]) -> Result<(f32, Tensors)> {
-        let rows: usize = batch.iter().map(|example| example.passage.rows()).sum();
         let (mut loss, mut total) = (0.0, Tensors::new());
-        for part in batch.chunks(batch.len().div_ceil(rows.div_ceil(backend.batch_rows()))) {
-            let passages: Vec<_> = part.iter().map(|example| example.passage.clone()).collect();
-            let outputs = self.core.forward(backend, &passages)?;
-            let logits = pollster::block_on(outputs.read(backend))?.split(&passages);
-            let mut slopes = [Vec::new(), Vec::new(), Vec::new()];
-            loss += part
-                .iter()
-                .zip(&logits)
-                .map(|(example, logits)| example_loss(self.model.spec(), example, logits, &mut slopes))
-                .sum::<f32>();
-            ensure!(loss.is_finite(), "the loss is not a number");
-            slopes.iter_mut().flatten().for_each(|slope| *slope /= batch.len() as f32);
-            let heads = outputs.heads.iter().zip(slopes).filter_map(|(head, slopes)| Some((head.as_ref()?, slopes)));
-            for (name, gradient) in backend.backward(heads.collect(), &self.variables)? {
+        for part in batch.chunks(batch.len().div_ceil(rows(batch).div_ceil(backend.batch_rows()))) {
+            let shifted = (self.reach > 0.0).then(|| self.worst_shift(backend, part)).transpose()?;
+            let backend = shifted.as_ref().unwrap_or(backend);
+            let (part_loss, gradients) = self.pass(&self.core, backend, part, batch.len(), self.variables.trained())?;
+            loss += part_loss;
+            for (name, gradient) in gradients {
                 let sum = total.remove(&name).map_or(Ok(gradient.clone()), |earlier| earlier + gradient)?;
                 total.insert(name, sum);
             }
         }
-        Ok((loss / batch.len() as f32, total))
+        Ok((loss, total))
+    }
+
+    /// A backend that shifts each example along the gradient of its loss.
+    fn worst_shift(&self, backend: &Candle, examples: &[Example]) -> Result<Candle> {
+        let width = self.model.spec().encoder.hidden_size;
+        let probe = Var::zeros((rows(examples), width), DType::F32, backend.device())?;
+        let probing = backend.shifted(probe.as_tensor().clone());
+        let (_, gradients) = self.pass(&self.frozen, &probing, examples, 1, [("probe", &probe)].into_iter())?;
+        let mut shift: Vec<f32> = gradients["probe"].flatten_all()?.to_vec1()?;
+        let mut rest = &mut shift[..];
+        for own in examples.iter().filter_map(|example| rest.split_off_mut(..example.passage.rows() * width)) {
+            let length = own.iter().map(|slope| slope * slope).sum::<f32>().sqrt().max(1e-12);
+            own.iter_mut().for_each(|slope| *slope *= self.reach / length);
+        }
+        Ok(backend.shifted(Tensor::from_vec(shift, probe.shape(), backend.device())?))
+    }
+
+    /// The examples' summed loss over `count`, and its gradients.
+    fn pass<'a>(
+        &self,
+        core: &Core<Candle>,
+        backend: &Candle,
+        examples: &[Example],
+        count: usize,
+        variables: impl Iterator<Item = (&'a str, &'a Var)>,
+    ) -> Result<(f32, Tensors)> {
+        let passages: Vec<_> = examples.iter().map(|example| example.passage.clone()).collect();
+        let outputs = core.forward(backend, &passages)?;
+        let logits = pollster::block_on(outputs.read(backend))?.split(&passages);
+        let mut slopes = [Vec::new(), Vec::new(), Vec::new()];
+        let loss: f32 = (examples.iter().zip(&logits))
+            .map(|(example, logits)| example_loss(self.model.spec(), example, logits, &mut slopes))
+            .sum();
+        ensure!(loss.is_finite(), "the loss is not a number");
+        slopes.iter_mut().flatten().for_each(|slope| *slope /= count as f32);
+        let heads = outputs.heads.iter().zip(slopes).filter_map(|(head, slopes)| Some((head.as_ref()?, slopes)));
+        Ok((loss / count as f32, backend.backward(heads.collect(), variables)?))
     }
 
     /// Trains on one batch, as step number `step`. Returns its mean loss.
@@ -62,4 +103,8 @@ impl Learner {
         self.optimizer.step(&self.variables, &gradients, step, rates)?;
         Ok(loss)
     }
+}
+
+fn rows(examples: &[Example]) -> usize {
+    examples.iter().map(|example| example.passage.rows()).sum()
 }

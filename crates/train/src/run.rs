@@ -151,7 +151,8 @@ impl Run<'_> {
         let (recipe, path) = (&self.recipe, self.checkpoint_path());
         let schedule = Schedule::new(recipe, sets);
         let (weights, moments) = (std::mem::take(&mut checkpoint.weights), std::mem::take(&mut checkpoint.moments));
-        let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?;
+        let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?
+            .adversarial(recipe.adversarial)?;
         let mut progress = Progress::new(checkpoint.state.step, schedule.steps());
         let (mut saved, mut chosen) = (Instant::now(), None);
         let save = |checkpoint: &mut Checkpoint, learner: &Learner| {
@@ -174,7 +175,7 @@ impl Run<'_> {
                     rows.iter().map(|&(set, row)| builder.example(&sets[set], &sets[set].train[row], Some(&mut rng)));
                 let batch: Vec<_> = batch.filter(Example::is_useful).collect();
                 if !batch.is_empty() {
-                    let backend = self.backend.with_dropout(recipe.dropout, rng.u64(..));
+                    let backend = self.backend.with_dropout(recipe.dropout, rng.u64(..)).coarse(recipe.coarse);
                     let loss = learner
                         .step(&backend, &batch, step, schedule.rates(step))
                         .with_context(|| stopped(step, &path))?;

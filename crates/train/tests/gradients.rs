@@ -38,7 +38,9 @@ fn fused_gradients_are_the_composed_ones() {
     for seed in 0..3 {
         let (weights, batch) = (random_weights(seed), batch(seed, 5));
         let (want_loss, want) = gradients(Mode::Composed, &weights, &batch);
-        for (mode, tolerance) in [(FUSED, 3e-4), (Mode::Fused(Precision::Fixed16), 3e-3)] {
+        for (mode, tolerance) in
+            [(FUSED, 3e-4), (Mode::Fused(Precision::Fixed16), 3e-3), (Mode::Fused(Precision::Fixed8), 6e-2)]
+        {
             let (loss, got) = gradients(mode, &weights, &batch);
             assert!((loss - want_loss).abs() < tolerance * want_loss, "{mode:?}: {loss} is not {want_loss}");
             for (name, want) in &want {
@@ -65,6 +67,25 @@ fn fused_gradients_predict_the_change_in_loss() {
         };
         let measured = (loss_at(step) - loss_at(-step)) / (2.0 * step);
         assert!((measured - slope).abs() < 0.02 * slope + 2e-4, "{name}: the slope is {measured}, not {slope}");
+    }
+}
+
+#[test]
+fn an_adversarial_shift_raises_each_loss_in_step_with_its_length_and_whatever_the_batch() {
+    let (weights, batch) = (random_weights(8), batch(8, 4));
+    let loss = |mode, share, examples: &[Example]| {
+        let backend = Candle::new(Device::Cpu, mode);
+        let learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
+        learner.adversarial(share).unwrap().gradients(&backend, examples).unwrap().0
+    };
+    let mut alone = 0.0;
+    for example in batch.chunks(1) {
+        let [plain, near, far] = [0.0, 0.02, 0.04].map(|share| loss(FUSED, share, example));
+        assert!(near > plain && ((far - plain) / (near - plain) - 2.0).abs() < 0.2, "{plain}, {near}, {far}");
+        alone += far / batch.len() as f32;
+    }
+    for mode in [FUSED, Mode::Composed] {
+        assert!((loss(mode, 0.04, &batch) - alone).abs() < 1e-4 * alone, "{mode:?}");
     }
 }
 
@@ -98,7 +119,7 @@ fn a_batch_in_parts_has_the_gradient_of_the_whole() {
 
 #[test]
 fn a_loss_that_is_no_number_changes_nothing() {
-    for mode in [FUSED, Mode::Fused(Precision::Fixed16)] {
+    for mode in [FUSED, Mode::Fused(Precision::Fixed16), Mode::Fused(Precision::Fixed8)] {
         let (mut weights, backend) = (random_weights(6), Candle::new(Device::Cpu, mode));
         weights.insert("encoder.layer.0.output.dense.bias".into(), Tensor::full(f32::NAN, 32, &Device::Cpu).unwrap());
         let mut learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
@@ -123,7 +144,7 @@ fn check_network(load: fn(&mut Random), outputs: fn(&mut Variables, &Candle, &[f
         backend
             .backward(
                 outputs.iter().map(|output| (output, states[..output.elem_count()].to_vec())).collect(),
-                &variables,
+                variables.trained(),
             )
             .unwrap()
     });

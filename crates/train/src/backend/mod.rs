@@ -5,13 +5,14 @@ mod dropout;
 pub(crate) mod fused;
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::Context;
-use candle_core::{Device, Tensor};
+use candle_core::{Device, Tensor, Var};
 use undertone_nets::{Activation, Backend, Block, Combine, Error, Result};
 
-use crate::variables::{Tensors, Variables};
+use crate::variables::Tensors;
 use dropout::Dropout;
 pub use fused::Precision;
 
@@ -31,13 +32,15 @@ pub struct Candle {
     dropout: f32,
     /// Counts up with each mask that is drawn.
     seed: AtomicU64,
+    /// Added to the next embeddings that are looked up.
+    shift: Mutex<Option<Tensor>>,
     tape: fused::tape::Shared,
 }
 
 impl Candle {
     /// A backend without dropout.
     pub fn new(device: Device, mode: Mode) -> Self {
-        Self { device, mode, dropout: 0.0, seed: AtomicU64::new(0), tape: Default::default() }
+        Self { device, mode, dropout: 0.0, seed: AtomicU64::new(0), shift: Mutex::default(), tape: Default::default() }
     }
 
     /// The fastest mode on the named device: `cpu`, `cuda`, `metal`, or `auto` for the best one that starts.
@@ -64,13 +67,29 @@ impl Candle {
         Self { dropout: rate, seed: AtomicU64::new(seed), ..Self::new(self.device.clone(), self.mode) }
     }
 
+    /// The same backend with [`Precision::Fixed8`] products, if `coarse` is set and its products are in fixed point.
+    pub fn coarse(self, coarse: bool) -> Self {
+        let applies = coarse && self.mode == Mode::Fused(Precision::Fixed16);
+        Self { mode: if applies { Mode::Fused(Precision::Fixed8) } else { self.mode }, ..self }
+    }
+
+    /// A backend that draws the masks that this one would draw next, and adds `shift` to the first embeddings that it
+    /// looks up: in a pass of the core, those of the encoder's rows.
+    pub(crate) fn shifted(&self, shift: Tensor) -> Self {
+        Self { shift: Mutex::new(Some(shift)), ..self.with_dropout(self.dropout, self.seed.load(Ordering::Relaxed)) }
+    }
+
     /// Where its tensors live.
     pub fn device(&self) -> &Device {
         &self.device
     }
 
     /// The gradient of each variable that the outputs depend on, given the loss's slopes at those outputs.
-    pub fn backward(&self, outputs: Vec<(&Tensor, Vec<f32>)>, variables: &Variables) -> candle_core::Result<Tensors> {
+    pub fn backward<'a>(
+        &self,
+        outputs: Vec<(&Tensor, Vec<f32>)>,
+        variables: impl Iterator<Item = (&'a str, &'a Var)>,
+    ) -> candle_core::Result<Tensors> {
         if self.mode == Mode::Composed {
             // The outputs times their slopes, summed, have the same gradient as the loss.
             let sums = outputs
@@ -78,15 +97,13 @@ impl Candle {
                 .map(|(output, slopes)| (output * Tensor::from_vec(slopes, output.shape(), &self.device)?)?.sum_all());
             let store = Tensor::stack(&sums.collect::<candle_core::Result<Vec<_>>>()?, 0)?.sum_all()?.backward()?;
             return Ok(variables
-                .trained()
                 .filter_map(|(name, variable)| Some((name.into(), store.get(variable)?.detach())))
                 .collect());
         }
         let tape = std::mem::take(&mut *fused::tape::lock(&self.tape));
         let mut store = tape.backward(outputs.into_iter().map(|(output, slopes)| (output.id(), slopes)))?;
-        let found = variables
-            .trained()
-            .filter_map(|(name, variable)| Some((name, variable.shape(), store.remove(&variable.id())?)));
+        let found =
+            variables.filter_map(|(name, variable)| Some((name, variable.shape(), store.remove(&variable.id())?)));
         found.map(|(name, shape, values)| Ok((name.into(), Tensor::from_vec(values, shape, &self.device)?))).collect()
     }
 }
@@ -118,8 +135,12 @@ impl Backend for Candle {
 
     fn embed(&self, lookups: &[(&Tensor, &[u32])]) -> Result<Tensor> {
         let (first, rest) = (lookups[0], &lookups[1..]);
-        rest.iter()
-            .try_fold(self.gather(first.0, first.1)?, |sum, (table, ids)| self.add(&sum, &self.gather(table, ids)?))
+        let sum = (rest.iter())
+            .try_fold(self.gather(first.0, first.1)?, |sum, (table, ids)| self.add(&sum, &self.gather(table, ids)?))?;
+        match self.shift.lock().ok().and_then(|mut shift| shift.take()) {
+            Some(shift) => self.add(&sum, &shift),
+            None => Ok(sum),
+        }
     }
 
     fn linear(&self, x: &Tensor, layer: &Affine, activation: Activation) -> Result<Tensor> {

@@ -70,7 +70,7 @@ impl Adversary {
             let (scores, slopes) = (self.critic.forward(&own, features)?, shares.iter().map(|share| -share).collect());
             self.optimizer.step(
                 &self.variables,
-                &own.backward(vec![(&scores, slopes)], &self.variables)?,
+                &own.backward(vec![(&scores, slopes)], self.variables.trained())?,
                 self.steps,
                 RATES,
             )?;

@@ -75,7 +75,7 @@ pub(super) trait Head: Sync {
     ) -> Result<(f32, Tensors)> {
         let logits = self.logits(network, step.backend, &cases.iter().map(|case| &case.input).collect::<Vec<_>>())?;
         let (loss, slopes) = supervise(cases, &logits.to_vec2()?);
-        Ok((loss, step.backend.backward(vec![(&logits, slopes)], step.variables)?))
+        Ok((loss, step.backend.backward(vec![(&logits, slopes)], step.variables.trained())?))
     }
 
     /// What to print after an epoch, besides the dev scores.

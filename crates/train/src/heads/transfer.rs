@@ -252,7 +252,7 @@ impl Head for Bridge<'_> {
         let weighed =
             critic.iter().map(|(scores, slopes)| (scores, slopes.iter().map(|slope| adversary * slope).collect()));
         let seeds = weighed.chain([(&logits, slopes)]);
-        Ok((loss, step.backend.backward(seeds.collect(), step.variables)?))
+        Ok((loss, step.backend.backward(seeds.collect(), step.variables.trained())?))
     }
 
     fn note(&self) -> Option<String> {

@@ -34,6 +34,10 @@ pub struct Recipe {
     pub weight_decay: f32,
     /// Dropout before each residual.
     pub dropout: f32,
+    /// How far each row's embeddings are shifted against the model, as a share of a word embedding's length.
+    pub adversarial: f32,
+    /// Whether most products of a step are in 8 bits, where the processor has those.
+    pub coarse: bool,
     /// Whether rare classes weigh more.
     pub balance: bool,
     /// The most tokens that one pass reads.
@@ -80,6 +84,8 @@ impl Default for Recipe {
             warmup: 0.06,
             weight_decay: 0.01,
             dropout: 0.1,
+            adversarial: 0.0,
+            coarse: false,
             balance: true,
             window: 160,
             bits: 7,
@@ -246,6 +252,7 @@ impl Recipe {
             [self.dropout, self.warmup, self.dev_share as f32].iter().all(|x| (0.0..1.0).contains(x)),
             "dropout, warmup and dev_share must be below 1"
         );
+        ensure!((0.0..=10.0).contains(&self.adversarial), "adversarial must be 0 to 10");
         ensure!(Quantized::LINEAR_BITS.contains(&self.bits), "bits must be 4 to 7, not {}", self.bits);
         ensure!((2..=8).contains(&self.vocabulary.bits), "the vocabulary's bits must be 2 to 8");
         Ok(())

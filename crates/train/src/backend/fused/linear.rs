@@ -20,10 +20,10 @@ pub(crate) fn linear(
     precision: Precision,
 ) -> Result<Tensor> {
     let (outputs, inputs) = layer.weight.dims2()?;
-    let frozen_input = !lock(tape).tracks(x);
+    let [frozen_input, frozen_weight] = [x, &layer.weight].map(|tensor| !lock(tape).tracks(tensor));
     apply(
         tape,
-        Linear { inputs, outputs, activation, precision, frozen_input },
+        Linear { inputs, outputs, activation, precision, frozen_input, frozen_weight },
         [x, &layer.weight, &layer.bias],
         (x.dim(0)?, outputs),
     )
@@ -35,6 +35,7 @@ struct Linear {
     activation: Activation,
     precision: Precision,
     frozen_input: bool,
+    frozen_weight: bool,
 }
 
 impl Operation<3> for Linear {
@@ -61,15 +62,19 @@ impl Operation<3> for Linear {
             sums
         });
         let db = total(&column_sums.collect::<Vec<_>>(), self.outputs);
+        let fine = if self.precision == Precision::Fixed8 { Precision::Fixed16 } else { self.precision };
         let (dx, dw) = rayon::join(
             || {
                 (!self.frozen_input).then(|| {
                     dots(Vectors::rows(&dy, self.outputs), Vectors::columns(weight, self.inputs), self.precision)
                 })
             },
-            || dots(Vectors::columns(&dy, self.outputs), Vectors::columns(x, self.inputs), self.precision),
+            || {
+                (!self.frozen_weight)
+                    .then(|| dots(Vectors::columns(&dy, self.outputs), Vectors::columns(x, self.inputs), fine))
+            },
         );
-        [dx, Some(dw), Some(db)]
+        [dx, dw, Some(db)]
     }
 }
 

@@ -8,6 +8,9 @@ pub enum Precision {
     /// 16-bit fixed point with exact 32-bit sums, which x86 multiplies twice as fast. Each operand keeps about
     /// 10 bits, where bfloat16 keeps 8. Other processors use floats.
     Fixed16,
+    /// 8 bits for a layer's output and its input's gradient, and 16 for its weights' (Wortsman et al. 2023). Takes
+    /// AVX-512, and is [`Self::Fixed16`] elsewhere.
+    Fixed8,
 }
 
 /// `count` vectors of `depth` floats: the rows of a row-major matrix, or its columns.
@@ -37,9 +40,9 @@ impl<'a> Vectors<'a> {
 /// The row-major matrix of the dot products of each vector of `a` with each of `b`.
 pub(super) fn dots(a: Vectors, b: Vectors, precision: Precision) -> Vec<f32> {
     assert_eq!(a.depth, b.depth, "the vectors of a product differ in length");
-    if precision == Precision::Fixed16 {
+    if precision != Precision::Float {
         #[cfg(target_arch = "x86_64")]
-        if let Some(out) = super::fixed16::dots(a, b) {
+        if let Some(out) = super::fixed::dots(a, b, precision) {
             return out;
         }
     }
@@ -62,7 +65,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn both_precisions_match_a_naive_product_in_every_layout() {
+    fn each_precision_matches_a_naive_product_in_every_layout() {
         let mut rng = fastrand::Rng::with_seed(1);
         for case in 0..200 {
             let (m, n, depth) = (rng.usize(1..150), rng.usize(1..90), rng.usize(1..200));
@@ -78,7 +81,9 @@ mod tests {
                 f64::from(x.values[i * x.steps().0 as usize + k * x.steps().1 as usize])
             };
             let dot = |x, i, y, j| (0..depth).map(|k| at(x, i, k) * at(y, j, k)).sum::<f64>();
-            for (precision, tolerance) in [(Precision::Float, 1e-5), (Precision::Fixed16, 8e-4)] {
+            for (precision, tolerance) in
+                [(Precision::Float, 1e-5), (Precision::Fixed16, 8e-4), (Precision::Fixed8, 8e-3)]
+            {
                 for (index, got) in dots(a, b, precision).into_iter().enumerate() {
                     let (i, j) = (index / n, index % n);
                     let bound = tolerance * (dot(a, i, a, i) * dot(b, j, b, j)).sqrt();

@@ -4,7 +4,7 @@
 
 mod attention;
 #[cfg(target_arch = "x86_64")]
-mod fixed16;
+mod fixed;
 mod linear;
 mod matmul;
 mod norm;
