@@ -47,6 +47,9 @@ pub struct Example {
     pub tags: Vec<u8>,
     /// The weight of the tokens outside terms.
     pub unmarked: f32,
+    /// How far training shifts its embeddings against the model, as a share of a word embedding's length.
+    #[serde(skip)]
+    pub adversarial: f32,
 }
 
 /// Makes the examples of one run.
@@ -86,7 +89,8 @@ impl<'a> Builder<'a> {
         let aspects = |task| row.aspects.iter().flatten().filter(move |aspect| aspect_task(aspect) == task);
         let has_terms = set.labels.contains_key(&Task::Term) && row.aspects.is_some();
 
-        let mut example = Example { unmarked: set.recipe.unmarked, ..Example::default() };
+        let adversarial = set.recipe.adversarial.unwrap_or(self.recipe.adversarial);
+        let mut example = Example { unmarked: set.recipe.unmarked, adversarial, ..Example::default() };
         if has_terms {
             let windows = self.reader.windows(&text);
             let window = &windows[rng.as_mut().map_or(0, |rng| rng.usize(..windows.len()))];

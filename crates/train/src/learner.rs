@@ -23,8 +23,8 @@ pub struct Learner {
     core: Core<Candle>,
     /// The network over the same weights without gradients, in which shifts are sought.
     frozen: Core<Candle>,
-    /// The length of each example's adversarial shift.
-    reach: f32,
+    /// The mean length of a word embedding.
+    word_length: f32,
 }
 
 impl Learner {
@@ -34,21 +34,16 @@ impl Learner {
         let core = Core::load(&mut variables, spec.core())?;
         let frozen = Core::load(variables.untracked(), spec.core())?;
         let model = Model::new(spec.clone(), &mut variables, backend.with_dropout(0.0, 0))?;
-        Ok(Self { optimizer: AdamW::new(&variables, moments)?, variables, model, core, frozen, reach: 0.0 })
-    }
-
-    /// Learns from each example with its embeddings shifted the way that raises its loss most (Miyato et al. 2017), by
-    /// this share of a word embedding's length.
-    pub fn adversarial(self, share: f32) -> Result<Self> {
-        let lengths = self.variables.tensors()[WORDS].sqr()?.sum(1)?.sqrt()?;
-        Ok(Self { reach: share * lengths.mean_all()?.to_scalar::<f32>()?, ..self })
+        let word_length = variables.tensors()[WORDS].sqr()?.sum(1)?.sqrt()?.mean_all()?.to_scalar()?;
+        Ok(Self { optimizer: AdamW::new(&variables, moments)?, variables, model, core, frozen, word_length })
     }
 
     /// The batch's mean loss and its gradients.
     pub fn gradients(&self, backend: &Candle, batch: &[Example]) -> Result<(f32, Tensors)> {
         let (mut loss, mut total) = (0.0, Tensors::new());
         for part in batch.chunks(batch.len().div_ceil(rows(batch).div_ceil(backend.batch_rows()))) {
-            let shifted = (self.reach > 0.0).then(|| self.worst_shift(backend, part)).transpose()?;
+            let adversarial = part.iter().any(|example| example.adversarial > 0.0);
+            let shifted = adversarial.then(|| self.worst_shift(backend, part)).transpose()?;
             let backend = shifted.as_ref().unwrap_or(backend);
             let (part_loss, gradients) = self.pass(&self.core, backend, part, batch.len(), self.variables.trained())?;
             loss += part_loss;
@@ -60,7 +55,7 @@ impl Learner {
         Ok((loss, total))
     }
 
-    /// A backend that shifts each example along the gradient of its loss.
+    /// A backend that shifts each example along the gradient of its loss (Miyato et al. 2017).
     fn worst_shift(&self, backend: &Candle, examples: &[Example]) -> Result<Candle> {
         let width = self.model.spec().encoder.hidden_size;
         let probe = Var::zeros((rows(examples), width), DType::F32, backend.device())?;
@@ -68,9 +63,10 @@ impl Learner {
         let (_, gradients) = self.pass(&self.frozen, &probing, examples, 1, [("probe", &probe)].into_iter())?;
         let mut shift: Vec<f32> = gradients["probe"].flatten_all()?.to_vec1()?;
         let mut rest = &mut shift[..];
-        for own in examples.iter().filter_map(|example| rest.split_off_mut(..example.passage.rows() * width)) {
+        for example in examples {
+            let own = rest.split_off_mut(..example.passage.rows() * width).unwrap_or_default();
             let length = own.iter().map(|slope| slope * slope).sum::<f32>().sqrt().max(1e-12);
-            own.iter_mut().for_each(|slope| *slope *= self.reach / length);
+            own.iter_mut().for_each(|slope| *slope *= example.adversarial * self.word_length / length);
         }
         Ok(backend.shifted(Tensor::from_vec(shift, probe.shape(), backend.device())?))
     }

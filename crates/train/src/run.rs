@@ -151,8 +151,7 @@ impl Run<'_> {
         let (recipe, path) = (&self.recipe, self.checkpoint_path());
         let schedule = Schedule::new(recipe, sets);
         let (weights, moments) = (std::mem::take(&mut checkpoint.weights), std::mem::take(&mut checkpoint.moments));
-        let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?
-            .adversarial(recipe.adversarial)?;
+        let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?;
         let mut progress = Progress::new(checkpoint.state.step, schedule.steps());
         let (mut saved, mut chosen) = (Instant::now(), None);
         let save = |checkpoint: &mut Checkpoint, learner: &Learner| {

@@ -73,10 +73,11 @@ fn fused_gradients_predict_the_change_in_loss() {
 #[test]
 fn an_adversarial_shift_raises_each_loss_in_step_with_its_length_and_whatever_the_batch() {
     let (weights, batch) = (random_weights(8), batch(8, 4));
-    let loss = |mode, share, examples: &[Example]| {
+    let loss = |mode, adversarial, examples: &[Example]| {
         let backend = Candle::new(Device::Cpu, mode);
         let learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
-        learner.adversarial(share).unwrap().gradients(&backend, examples).unwrap().0
+        let examples: Vec<_> = examples.iter().map(|example| Example { adversarial, ..example.clone() }).collect();
+        learner.gradients(&backend, &examples).unwrap().0
     };
     let mut alone = 0.0;
     for example in batch.chunks(1) {

@@ -171,6 +171,8 @@ pub struct SetRecipe {
     pub teacher: Option<PathBuf>,
     /// The share of rows that are read together with a second one, as two clauses.
     pub splice: f32,
+    /// In place of the recipe's own.
+    pub adversarial: Option<f32>,
     /// Labels that weigh more or less than 1 in the loss.
     pub weights: BTreeMap<String, f32>,
 }
@@ -192,6 +194,7 @@ impl Default for SetRecipe {
             relabel: None,
             teacher: None,
             splice: 0.0,
+            adversarial: None,
             weights: BTreeMap::new(),
         }
     }
@@ -252,7 +255,8 @@ impl Recipe {
             [self.dropout, self.warmup, self.dev_share as f32].iter().all(|x| (0.0..1.0).contains(x)),
             "dropout, warmup and dev_share must be below 1"
         );
-        ensure!((0.0..=10.0).contains(&self.adversarial), "adversarial must be 0 to 10");
+        let mut shifts = self.sets.iter().filter_map(|set| set.adversarial).chain([self.adversarial]);
+        ensure!(shifts.all(|share| (0.0..=10.0).contains(&share)), "adversarial must be 0 to 10");
         ensure!(Quantized::LINEAR_BITS.contains(&self.bits), "bits must be 4 to 7, not {}", self.bits);
         ensure!((2..=8).contains(&self.vocabulary.bits), "the vocabulary's bits must be 2 to 8");
         Ok(())

@@ -122,6 +122,7 @@ pub fn batch(seed: u64, count: usize) -> Vec<Example> {
             answers: vec![whole, term],
             tags: (0..length + 2).map(|_| rng.u8(..3)).collect(),
             unmarked: 0.5,
+            adversarial: 0.0,
         }
     };
     (0..count).map(example).collect()
