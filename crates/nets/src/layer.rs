@@ -138,13 +138,21 @@ impl<B: Backend> Layer<B> {
         Ok(self.post_norm(backend, x, memory, blocks)?.output)
     }
 
-    /// Self-attention with each norm inside its branch, as in ViT.
-    pub fn pre_norm(&self, backend: &B, x: &B::Rows, blocks: &[Block]) -> Result<Attended<B>> {
+    /// Self-attention with each norm inside its branch, as in ViT. With `rows`, only those ask, and are returned.
+    pub fn pre_norm(&self, backend: &B, x: &B::Rows, rows: Option<&[u32]>, blocks: &[Block]) -> Result<B::Rows> {
         let normed = backend.norm(x, None, &self.attention_norm)?;
-        let attended = self.attend(backend, &normed, None, &normed, blocks)?;
-        let x = backend.add(x, &attended.output)?;
-        let branch = self.feed_forward(backend, &backend.norm(&x, None, &self.output_norm)?)?;
-        Ok(Attended { output: backend.add(&x, &branch)?, ..attended })
+        let pick = |all| rows.map(|rows| backend.gather(all, rows)).transpose();
+        let (kept, asking) = (pick(x)?, pick(&normed)?);
+        let attended = self.attend(backend, asking.as_ref().unwrap_or(&normed), None, &normed, blocks)?;
+        let x = backend.add(kept.as_ref().unwrap_or(x), &attended.output)?;
+        backend.add(&x, &self.feed_forward(backend, &backend.norm(&x, None, &self.output_norm)?)?)
+    }
+
+    /// The queries of `rows` and all keys, as [`Self::pre_norm`] has them.
+    pub fn gaze(&self, backend: &B, x: &B::Rows, rows: &[u32]) -> Result<[B::Rows; 2]> {
+        let normed = backend.norm(x, None, &self.attention_norm)?;
+        let query = backend.linear(&backend.gather(&normed, rows)?, &self.query, Activation::None)?;
+        Ok([query, backend.linear(&normed, &self.key, Activation::None)?])
     }
 }
 

@@ -55,7 +55,8 @@ impl<B: Backend> Vision<B> {
         })
     }
 
-    /// Encodes pictures of [`SIDE`] × [`SIDE`] RGBA pixels in one pass, and keeps `count` regions of each.
+    /// Encodes pictures of [`SIDE`] × [`SIDE`] RGBA pixels together, and keeps `count` regions of each. The last layer
+    /// computes no other rows.
     pub async fn regions(&self, backend: &B, pictures: &[&[u8]], count: usize) -> Result<Vec<Regions>> {
         let firsts: Vec<u32> = (0..pictures.len()).map(|index| (index * TOKENS) as u32).collect();
         let rows = firsts.iter().map(|&first| first as usize..first as usize + TOKENS);
@@ -63,22 +64,29 @@ impl<B: Backend> Vision<B> {
         let positions: Vec<u32> = pictures.iter().flat_map(|_| 0..TOKENS as u32).collect();
         let x = backend.linear(&backend.input(&patches(pictures), PATCH_VALUES)?, &self.patches, Activation::None)?;
         let x = backend.add(&x, &backend.embed(&[(&self.positions, &positions)])?)?;
-        let first = self.layers[0].pre_norm(backend, &x, &blocks)?;
-        let last = self.layers[1..].iter().try_fold(first, |x, layer| layer.pre_norm(backend, &x.output, &blocks))?;
-        let (states, queries) = (backend.norm(&last.output, None, &self.norm)?, backend.gather(&last.query, &firsts)?);
-        let read = backend.read(&[&states, &queries, &last.key]).await?;
+        let (earlier, last) = (&self.layers[..self.layers.len() - 1], &self.layers[self.layers.len() - 1]);
+        let x = earlier.iter().try_fold(x, |x, layer| layer.pre_norm(backend, &x, None, &blocks))?;
 
-        let LayerConfig { width, heads, .. } = self.config.layer;
-        let choose = |((states, query), keys): ((&[f32], &[f32]), &[f32])| {
+        let (LayerConfig { width, heads, .. }, count) = (self.config.layer, count.min(GRID * GRID));
+        let choose = |(query, keys): (&[f32], &[f32])| {
             let weights = attention_weights(query, keys, heads);
             let mut patches: Vec<usize> = (0..GRID * GRID).collect();
             patches.sort_by(|&a, &b| weights[b + 1].total_cmp(&weights[a + 1]));
             patches.truncate(count);
-            let kept = [0].into_iter().chain(patches.iter().map(|patch| patch + 1));
-            Regions { states: kept.flat_map(|row| &states[row * width..][..width]).copied().collect(), patches }
+            patches
         };
-        let pictures = read[0].chunks(TOKENS * width).zip(read[1].chunks(width)).zip(read[2].chunks(TOKENS * width));
-        Ok(pictures.map(choose).collect())
+        let gaze = backend.read(&last.gaze(backend, &x, &firsts)?.each_ref()).await?;
+        let chosen: Vec<_> = gaze[0].chunks(width).zip(gaze[1].chunks(TOKENS * width)).map(choose).collect();
+
+        let (mut kept, mut narrow) = (Vec::new(), Vec::new());
+        for ((patches, &first), block) in chosen.iter().zip(&firsts).zip(blocks) {
+            narrow.push(Block { queries: kept.len()..kept.len() + 1 + count, ..block });
+            kept.extend([first].into_iter().chain(patches.iter().map(|&patch| first + 1 + patch as u32)));
+        }
+        let states = backend.norm(&last.pre_norm(backend, &x, Some(&kept), &narrow)?, None, &self.norm)?;
+        let states = backend.read(&[&states]).await?.remove(0);
+        let regions = |(patches, states): (Vec<usize>, &[f32])| Regions { patches, states: states.into() };
+        Ok(chosen.into_iter().zip(states.chunks((1 + count) * width)).map(regions).collect())
     }
 }
 
