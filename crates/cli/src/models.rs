@@ -31,7 +31,7 @@ pub fn open<B: Upload + Clone>(path: Option<&Path>, backend: B) -> Result<Model<
 /// Opens it on the CPU, where idle cores help with a long text.
 pub fn on_all_cores(path: Option<&Path>) -> Result<Model<Cpu>> {
     Ok(open(path, Cpu::default())?.with_spread(|model, shares| {
-        let logits = shares.into_par_iter().map(|share| pollster::block_on(model.run(share)));
+        let logits = shares.into_par_iter().map(|share| pollster::block_on(model.run_share(share)));
         Ok(logits.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }))
 }

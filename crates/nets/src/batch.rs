@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::layer::ranges;
 use crate::{Block, Tokens};
 
 /// Opinion words further from their term than this many tokens share one distance embedding.
@@ -24,6 +23,9 @@ pub struct Prompt {
     pub opinions_of: Option<Range<usize>>,
     /// Whether the final states of its mask and its text are wanted.
     pub states: bool,
+    /// If given, the prompt sees only these tokens of its text, and the two markers.
+    #[serde(default)]
+    pub view: Option<Range<usize>>,
 }
 
 /// A text that fits the window, with all that is asked of it.
@@ -35,26 +37,15 @@ pub struct Passage {
     pub prompts: Vec<Prompt>,
     /// Whether to tag the tokens that form aspect terms.
     pub find_terms: bool,
+    /// Whether the text's embedding is wanted.
+    #[serde(default)]
+    pub embed: bool,
 }
 
 impl Passage {
     /// The rows that the passage takes in a pass.
     pub fn rows(&self) -> usize {
         self.pieces.len() + self.prompts.iter().map(|prompt| prompt.pieces.len()).sum::<usize>()
-    }
-
-    /// Passages of at most `rows` that together ask the same, each with at least one prompt if there is any.
-    pub fn parts(&self, rows: usize) -> impl Iterator<Item = Self> {
-        let mut parts = vec![Self { pieces: self.pieces.clone(), prompts: Vec::new(), find_terms: self.find_terms }];
-        for prompt in &self.prompts {
-            match parts.last_mut() {
-                Some(part) if part.prompts.is_empty() || part.rows() + prompt.pieces.len() <= rows => {
-                    part.prompts.push(prompt.clone())
-                }
-                _ => parts.push(Self { pieces: self.pieces.clone(), prompts: vec![prompt.clone()], find_terms: false }),
-            }
-        }
-        parts.into_iter()
     }
 }
 
@@ -72,6 +63,12 @@ pub struct Batch {
     pub(crate) pair_masks: Vec<u32>,
     pub(crate) pair_tokens: Vec<u32>,
     pub(crate) pair_distances: Vec<u32>,
+    /// The states of each text whose embedding is wanted.
+    pub(crate) embedded: Vec<Range<usize>>,
+    /// The rows of each passage's text.
+    pub(crate) texts: Vec<Range<usize>>,
+    /// The blocks whose keys are among the copies.
+    viewing: Vec<usize>,
 }
 
 impl Batch {
@@ -79,42 +76,67 @@ impl Batch {
     pub fn new(passages: &[Passage]) -> Self {
         let mut batch = Self::default();
         passages.iter().for_each(|passage| batch.push(passage));
-        batch
+        batch.place_copies(0)
     }
 
-    /// Packs only the prompts. The texts are in a memory, whose rows come first among the keys and the final states.
-    pub(crate) fn of_prompts(passages: &[Passage]) -> Self {
-        let (mut batch, lengths) = (Self::default(), passages.iter().map(|passage| passage.pieces.len()));
-        let remembered = lengths.clone().sum();
-        for (passage, text) in passages.iter().zip(ranges(lengths)) {
-            batch.push_prompts(passage, text.clone(), text.start as u32, remembered);
+    /// Packs only prompts, each list about the text in the given rows of a memory. The memory's `remembered` rows come
+    /// first among the keys and the final states.
+    pub(crate) fn of_prompts<'a>(asked: impl Iterator<Item = (Range<usize>, &'a [Prompt])>, remembered: usize) -> Self {
+        let mut batch = Self::default();
+        for (text, prompts) in asked {
+            batch.push_prompts(prompts, text.clone(), text.start as u32, remembered);
         }
-        batch
+        batch.place_copies(remembered)
+    }
+
+    /// The copies follow all other keys, whose number is known only now.
+    fn place_copies(mut self, remembered: usize) -> Self {
+        let first = remembered + self.tokens.pieces.len();
+        for &block in &self.viewing {
+            let keys = &mut self.tokens.blocks[block].shared;
+            *keys = first + keys.start..first + keys.end;
+        }
+        self
     }
 
     fn push(&mut self, passage: &Passage) {
         let text = self.append(&passage.pieces, 0, 0);
         self.tokens.blocks.push(Block::new(text.clone(), text.clone()));
         let first = self.wanted.len() as u32;
-        if passage.find_terms || passage.prompts.iter().any(|prompt| prompt.opinions_of.is_some() || prompt.states) {
+        let reads_tokens = |prompt: &Prompt| prompt.opinions_of.is_some() || prompt.states;
+        if passage.find_terms || passage.embed || passage.prompts.iter().any(reads_tokens) {
             self.wanted.extend(text.start as u32..text.end as u32);
         }
         if passage.find_terms {
             self.tagged.extend(first..first + text.len() as u32);
         }
-        self.push_prompts(passage, text, first, 0);
+        if passage.embed {
+            self.embedded.push(first as usize..self.wanted.len());
+        }
+        self.texts.push(text.clone());
+        self.push_prompts(&passage.prompts, text, first, 0);
     }
 
     /// The text has these rows among the keys, and its final states start at `first`.
-    fn push_prompts(&mut self, passage: &Passage, text: Range<usize>, first: u32, remembered: usize) {
+    fn push_prompts(&mut self, prompts: &[Prompt], text: Range<usize>, first: u32, remembered: usize) {
         let states = first..first + text.len() as u32;
-        for prompt in &passage.prompts {
+        for prompt in prompts {
             let queries = self.append(&prompt.pieces, prompt.position, 1);
             let (mask, own) =
                 ((remembered + self.wanted.len()) as u32, remembered + queries.start..remembered + queries.end);
             self.masks.push(mask);
             self.wanted.push((queries.start + prompt.mask) as u32);
-            self.tokens.blocks.push(Block { queries, shared: text.clone(), own });
+            let block = match &prompt.view {
+                None => Block { queries, shared: text.clone(), own },
+                Some(view) => {
+                    let (copies, inner) = (&mut self.tokens.copies, text.start + view.start..text.start + view.end);
+                    let (start, seen) = (copies.len(), [text.start, text.end - 1].into_iter().chain(inner).chain(own));
+                    copies.extend(seen.map(|row| row as u32));
+                    self.viewing.push(self.tokens.blocks.len());
+                    Block::new(queries, start..copies.len())
+                }
+            };
+            self.tokens.blocks.push(block);
             if prompt.states {
                 self.states.extend([mask].into_iter().chain(states.clone()));
             }

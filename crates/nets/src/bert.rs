@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::layer::Layer;
+use crate::layer::{KeyValues, Layer, Surroundings};
 use crate::{Backend, Block, LayerConfig, Result, Weights};
 
 /// The encoder's sizes, named as in a Hugging Face `config.json`.
@@ -47,6 +47,8 @@ pub struct Tokens {
     pub segments: Vec<u32>,
     /// Who attends to whom.
     pub blocks: Vec<Block>,
+    /// Key rows that are copied once more after all others, so that a block can name scattered rows as one range.
+    pub copies: Vec<u32>,
 }
 
 /// The encoder.
@@ -91,8 +93,9 @@ impl<B: Backend> Bert<B> {
     pub fn remember(&self, backend: &B, tokens: &Tokens) -> Result<Memory<B>> {
         let mut memory = Memory { states: self.embed(backend, tokens)?, layers: Vec::new() };
         for layer in &self.layers {
-            let attended = layer.post_norm(backend, &memory.states, &memory.states, &tokens.blocks)?;
-            memory.layers.push([attended.key, attended.value]);
+            let surroundings = Surroundings { earlier: None, copies: &tokens.copies };
+            let attended = layer.resume(backend, &memory.states, surroundings, &memory.states, &tokens.blocks)?;
+            memory.layers.push(KeyValues { key: attended.key, value: attended.value });
             memory.states = attended.output;
         }
         Ok(memory)
@@ -101,21 +104,22 @@ impl<B: Backend> Bert<B> {
     /// The final states of the rows in `wanted`, which ascend. The last layer computes no others. Among the keys, the
     /// rows of a `memory` come first.
     pub fn forward(&self, backend: &B, memory: Option<&Memory<B>>, tokens: &Tokens, wanted: &[u32]) -> Result<B::Rows> {
-        let earlier = |index: usize| memory.map(|memory| &memory.layers[index]);
+        let around =
+            |index: usize| Surroundings { earlier: memory.map(|memory| &memory.layers[index]), copies: &tokens.copies };
         let mut x = self.embed(backend, tokens)?;
         let Some((last, layers)) = self.layers.split_last() else { return backend.gather(&x, wanted) };
         for (index, layer) in layers.iter().enumerate() {
-            x = layer.resume(backend, &x, earlier(index), &x, &tokens.blocks)?.output;
+            x = layer.resume(backend, &x, around(index), &x, &tokens.blocks)?.output;
         }
         let (queries, blocks) = (backend.gather(&x, wanted)?, narrow(&tokens.blocks, wanted));
-        Ok(last.resume(backend, &queries, earlier(layers.len()), &x, &blocks)?.output)
+        Ok(last.resume(backend, &queries, around(layers.len()), &x, &blocks)?.output)
     }
 }
 
-/// Texts that have been encoded: their final states, and each layer's keys and values.
+/// Rows that have been encoded: their final states, and each layer's keys and values.
 pub struct Memory<B: Backend> {
     pub(crate) states: B::Rows,
-    layers: Vec<[B::Rows; 2]>,
+    layers: Vec<KeyValues<B>>,
 }
 
 /// The same mask for a query matrix that holds only the `wanted` rows.

@@ -1,7 +1,11 @@
-//! The core network: the encoder, the prompt paper's verbalizer, and the heads that find terms and opinion words.
+//! The core network: the encoder, the prompt paper's verbalizer, the heads that find terms and opinion words,
+//! and the one that embeds a text.
+
+use std::ops::Range;
 
 use crate::batch::MAX_DISTANCE;
-use crate::{Activation, Backend, Batch, Bert, BertConfig, Memory, Passage, Result, Weights};
+use crate::outputs::{Heads, Outputs, PassageLogits, Widths};
+use crate::{Activation, Backend, Batch, Bert, BertConfig, Block, Memory, Passage, Prompt, Result, Weights};
 
 /// Width of the layer that pairs a term with a token.
 const PAIR_WIDTH: usize = 128;
@@ -15,6 +19,8 @@ pub struct CoreConfig<'a> {
     pub label_words: usize,
     /// Whether the network has the heads for terms and opinion words.
     pub spans: bool,
+    /// Whether it has the head that embeds a text.
+    pub embeds: bool,
 }
 
 /// A masked-word head cut down to the label words (Zhang et al. 2023).
@@ -69,18 +75,37 @@ impl<B: Backend> Spans<B> {
     }
 }
 
-/// Floats in a row of the verbalizer's output, and in a state.
-#[derive(Clone, Copy, Debug)]
-struct Widths {
-    words: usize,
-    state: usize,
+/// A text's embedding: the mean of its states (Reimers and Gurevych 2019), plus a learned correction that leads back to
+/// the base's own space.
+struct Embedder<B: Backend> {
+    correction: B::Linear,
+    width: usize,
+    heads: usize,
 }
 
-/// The network behind `sentiment` and `aspects`.
+impl<B: Backend> Embedder<B> {
+    fn forward(&self, backend: &B, states: &B::Rows, texts: &[Range<usize>]) -> Result<B::Rows> {
+        // A query of zeros attends to all of its keys alike, which takes their mean.
+        let queries = backend.input(&vec![0.0; texts.len() * self.width], self.width)?;
+        let blocks: Vec<_> = texts.iter().enumerate().map(|(at, text)| Block::new(at..at + 1, text.clone())).collect();
+        let means = backend.attention(&queries, states, states, self.heads, &blocks)?;
+        backend.add(&means, &backend.linear(&means, &self.correction, Activation::None)?)
+    }
+}
+
+/// Passages that have been encoded, and can be asked more.
+pub struct Encoding<B: Backend> {
+    memory: Memory<B>,
+    rows: usize,
+    texts: Vec<Range<usize>>,
+}
+
+/// The network behind `sentiment`, `aspects` and `embed`.
 pub struct Core<B: Backend> {
     encoder: Bert<B>,
     verbalizer: Verbalizer<B>,
     spans: Option<Spans<B>>,
+    embedder: Option<Embedder<B>>,
     widths: Widths,
 }
 
@@ -96,6 +121,14 @@ impl<B: Backend> Core<B> {
                 words: weights.linear("verbalizer.words", config.label_words, width)?,
             },
             spans: config.spans.then(|| Spans::load(weights, width)).transpose()?,
+            embedder: match config.embeds {
+                true => Some(Embedder {
+                    correction: weights.linear("embedder.correction", width, width)?,
+                    width,
+                    heads: config.encoder.num_attention_heads,
+                }),
+                false => None,
+            },
             widths: Widths { words: config.label_words, state: width },
         })
     }
@@ -111,16 +144,22 @@ impl<B: Backend> Core<B> {
         self.heads(backend, &self.encoder.forward(backend, None, &batch.tokens, &batch.wanted)?, &batch)
     }
 
-    /// Records a pass over passages that only find terms, and keeps their encoding for [`Self::ask`].
-    pub fn tag(&self, backend: &B, passages: &[Passage]) -> Result<(Outputs<B>, Memory<B>)> {
+    /// The same, and keeps the passages' encoding for [`Self::ask`].
+    pub fn encode(&self, backend: &B, passages: &[Passage]) -> Result<(Outputs<B>, Encoding<B>)> {
         let batch = Batch::new(passages);
         let memory = self.encoder.remember(backend, &batch.tokens)?;
-        Ok((self.heads(backend, &memory.states, &batch)?, memory))
+        let outputs = self.heads(backend, &backend.gather(&memory.states, &batch.wanted)?, &batch)?;
+        Ok((outputs, Encoding { memory, rows: batch.tokens.pieces.len(), texts: batch.texts }))
     }
 
-    /// Records a pass over the prompts that those passages have been given since, of which there is at least one.
-    pub fn ask(&self, backend: &B, memory: &Memory<B>, passages: &[Passage]) -> Result<Outputs<B>> {
-        let batch = Batch::of_prompts(passages);
+    /// Records a pass over further prompts, at least one. Each list comes with its passage's index in the encoding.
+    pub fn ask<'a>(
+        &self,
+        backend: &B,
+        Encoding { memory, rows, texts }: &Encoding<B>,
+        asked: impl Iterator<Item = (usize, &'a [Prompt])>,
+    ) -> Result<Outputs<B>> {
+        let batch = Batch::of_prompts(asked.map(|(passage, prompts)| (texts[passage].clone(), prompts)), *rows);
         let masks = self.encoder.forward(backend, Some(memory), &batch.tokens, &batch.wanted)?;
         self.heads(backend, &backend.stack(&memory.states, &masks)?, &batch)
     }
@@ -132,83 +171,14 @@ impl<B: Backend> Core<B> {
         let tags = spans(&batch.tagged).map(|spans| spans.terms(backend, &backend.gather(states, &batch.tagged)?));
         let opinions = spans(&batch.pair_tokens).map(|spans| spans.opinions(backend, states, batch));
         let kept = (!batch.states.is_empty()).then(|| backend.gather(states, &batch.states));
-        Ok(Outputs {
-            heads: [words.transpose()?, tags.transpose()?, opinions.transpose()?, kept.transpose()?],
-            widths: self.widths,
-        })
-    }
-}
-
-/// The heads' outputs, still on the device.
-pub struct Outputs<B: Backend> {
-    /// Label words, term tags, opinion scores and states; `None` where no passage asked.
-    pub heads: [Option<B::Rows>; 4],
-    widths: Widths,
-}
-
-impl<B: Backend> Outputs<B> {
-    /// Brings all heads back in one read.
-    pub async fn read(&self, backend: &B) -> Result<Logits> {
-        let present: Vec<_> = self.heads.iter().flatten().collect();
-        let mut values = backend.read(&present).await?.into_iter();
-        let heads = self.heads.each_ref().map(|head| head.as_ref().and_then(|_| values.next()).unwrap_or_default());
-        Ok(Logits { heads, widths: self.widths })
-    }
-}
-
-/// The heads' outputs for a whole pass.
-#[derive(Debug)]
-pub struct Logits {
-    heads: [Vec<f32>; 4],
-    widths: Widths,
-}
-
-impl Logits {
-    /// Deals the values out to the passages that were packed.
-    pub fn split(self, passages: &[Passage]) -> Vec<PassageLogits> {
-        let [mut words, mut tags, mut opinions, mut states] = self.heads.map(Vec::into_iter);
-        let deal = |passage: &Passage| {
-            let tokens = passage.pieces.len();
-            let prompts = passage.prompts.iter();
-            PassageLogits {
-                words: prompts.clone().map(|_| words.by_ref().take(self.widths.words).collect()).collect(),
-                states: (prompts.clone())
-                    .map(|prompt| {
-                        states.by_ref().take(usize::from(prompt.states) * (1 + tokens) * self.widths.state).collect()
-                    })
-                    .collect(),
-                tags: tags.by_ref().take(usize::from(passage.find_terms) * tokens * PassageLogits::TAGS).collect(),
-                opinions: prompts
-                    .map(|prompt| opinions.by_ref().take(usize::from(prompt.opinions_of.is_some()) * tokens).collect())
-                    .collect(),
-            }
+        let embedder = self.embedder.as_ref().filter(|_| !batch.embedded.is_empty());
+        let heads = Heads {
+            words: words.transpose()?,
+            tags: tags.transpose()?,
+            opinions: opinions.transpose()?,
+            states: kept.transpose()?,
+            embeddings: embedder.map(|embedder| embedder.forward(backend, states, &batch.embedded)).transpose()?,
         };
-        passages.iter().map(deal).collect()
-    }
-}
-
-/// The heads' outputs for one passage. What was not asked for is empty.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct PassageLogits {
-    /// For each prompt, a logit for each label word.
-    pub words: Vec<Vec<f32>>,
-    /// For each token, [`Self::TAGS`] logits: outside, beginning, inside.
-    pub tags: Vec<f32>,
-    /// For each prompt, a logit for each token: is it an opinion word of the prompt's term?
-    pub opinions: Vec<Vec<f32>>,
-    /// For each prompt, the final state of its mask and then of each token.
-    pub states: Vec<Vec<f32>>,
-}
-
-impl PassageLogits {
-    /// Tags that a token can take.
-    pub const TAGS: usize = 3;
-
-    /// Adds the outputs of the passage's next [part](Passage::parts).
-    pub fn extend(&mut self, part: Self) {
-        self.words.extend(part.words);
-        self.tags.extend(part.tags);
-        self.opinions.extend(part.opinions);
-        self.states.extend(part.states);
+        Ok(Outputs { heads, widths: self.widths })
     }
 }

@@ -49,8 +49,23 @@ pub(crate) struct Attended<B: Backend> {
     pub value: B::Rows,
 }
 
-/// The keys and values of rows that a layer has read before.
-pub(crate) type Earlier<'a, B> = Option<&'a [<B as Backend>::Rows; 2]>;
+/// The keys and values of rows that a layer has read.
+pub(crate) struct KeyValues<B: Backend> {
+    pub key: B::Rows,
+    pub value: B::Rows,
+}
+
+/// The key rows that a layer sees besides those of its input.
+pub(crate) struct Surroundings<'a, B: Backend> {
+    /// Rows that it has read before, which come first.
+    pub earlier: Option<&'a KeyValues<B>>,
+    /// Key rows that are copied once more after all others.
+    pub copies: &'a [u32],
+}
+
+impl<B: Backend> Surroundings<'_, B> {
+    const NONE: Self = Self { earlier: None, copies: &[] };
+}
 
 /// Attention, then a feed-forward network, each with a residual and a norm.
 pub(crate) struct Layer<B: Backend> {
@@ -91,7 +106,7 @@ impl<B: Backend> Layer<B> {
         &self,
         backend: &B,
         x: &B::Rows,
-        earlier: Earlier<B>,
+        Surroundings { earlier, copies }: Surroundings<B>,
         memory: &B::Rows,
         blocks: &[Block],
     ) -> Result<Attended<B>> {
@@ -99,10 +114,15 @@ impl<B: Backend> Layer<B> {
         let key = backend.linear(memory, &self.key, Activation::None)?;
         let value = backend.linear(memory, &self.value, Activation::None)?;
         let (key, value) = match earlier {
-            Some([keys, values]) => (backend.stack(keys, &key)?, backend.stack(values, &value)?),
+            Some(earlier) => (backend.stack(&earlier.key, &key)?, backend.stack(&earlier.value, &value)?),
             None => (key, value),
         };
-        let mixed = backend.attention(&query, &key, &value, self.heads, blocks)?;
+        let mixed = if copies.is_empty() {
+            backend.attention(&query, &key, &value, self.heads, blocks)?
+        } else {
+            let with_copies = |rows| backend.stack(rows, &backend.gather(rows, copies)?);
+            backend.attention(&query, &with_copies(&key)?, &with_copies(&value)?, self.heads, blocks)?
+        };
         Ok(Attended { output: backend.linear(&mixed, &self.attention_output, Activation::None)?, query, key, value })
     }
 
@@ -113,19 +133,19 @@ impl<B: Backend> Layer<B> {
     /// The rows of `x` attend to those of `memory`: self-attention when they are the same. Each norm follows its
     /// residual, as in BERT.
     pub fn post_norm(&self, backend: &B, x: &B::Rows, memory: &B::Rows, blocks: &[Block]) -> Result<Attended<B>> {
-        self.resume(backend, x, None, memory, blocks)
+        self.resume(backend, x, Surroundings::NONE, memory, blocks)
     }
 
-    /// The same, where the rows of `memory` follow `earlier` ones.
+    /// The same, with further key rows around those of `memory`.
     pub fn resume(
         &self,
         backend: &B,
         x: &B::Rows,
-        earlier: Earlier<B>,
+        surroundings: Surroundings<B>,
         memory: &B::Rows,
         blocks: &[Block],
     ) -> Result<Attended<B>> {
-        let attended = self.attend(backend, x, earlier, memory, blocks)?;
+        let attended = self.attend(backend, x, surroundings, memory, blocks)?;
         let x = backend.norm(&attended.output, Some(x), &self.attention_norm)?;
         Ok(Attended {
             output: backend.norm(&self.feed_forward(backend, &x)?, Some(&x), &self.output_norm)?,
@@ -143,7 +163,7 @@ impl<B: Backend> Layer<B> {
         let normed = backend.norm(x, None, &self.attention_norm)?;
         let pick = |all| rows.map(|rows| backend.gather(all, rows)).transpose();
         let (kept, asking) = (pick(x)?, pick(&normed)?);
-        let attended = self.attend(backend, asking.as_ref().unwrap_or(&normed), None, &normed, blocks)?;
+        let attended = self.attend(backend, asking.as_ref().unwrap_or(&normed), Surroundings::NONE, &normed, blocks)?;
         let x = backend.add(kept.as_ref().unwrap_or(x), &attended.output)?;
         backend.add(&x, &self.feed_forward(backend, &backend.norm(&x, None, &self.output_norm)?)?)
     }

@@ -11,6 +11,7 @@ mod core;
 mod gru;
 pub mod hct;
 mod layer;
+mod outputs;
 mod quantized;
 #[cfg(feature = "conformance")]
 pub mod reference;
@@ -18,10 +19,11 @@ pub mod sarcasm;
 pub mod transfer;
 pub mod vision;
 
-pub use crate::core::{Core, CoreConfig, Logits, Outputs, PassageLogits};
+pub use crate::core::{Core, CoreConfig, Encoding};
 pub use backend::{Activation, Backend, Block, Combine, Error, Result, Upload, Weights};
 pub use batch::{Batch, Passage, Prompt};
 pub use bert::{Bert, BertConfig, Memory, Tokens};
 pub use gru::Gru;
 pub use layer::{ALIGNMENT, LayerConfig, softmax};
+pub use outputs::{Heads, Outputs, PassageLogits};
 pub use quantized::Quantized;

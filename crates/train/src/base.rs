@@ -24,6 +24,8 @@ pub struct Base {
     pub spec: Spec,
     /// The weights, by this project's names.
     pub tensors: Tensors,
+    /// How many pieces, at the vocabulary's end, are trained with but left out of the model file.
+    pub guest_pieces: usize,
 }
 
 impl Base {
@@ -46,7 +48,7 @@ impl Base {
     pub fn from_model_file(bytes: &[u8]) -> Result<Self> {
         let spec = undertone::Model::open(bytes, undertone_cpu::Cpu::default())?.spec().clone();
         ensure!(spec.transfer.is_none(), "a cross-lingual model cannot be trained further");
-        Ok(Self { spec, tensors: floats(&ModelFile::open(bytes)?)? })
+        Ok(Self { spec, tensors: floats(&ModelFile::open(bytes)?)?, guest_pieces: 0 })
     }
 
     /// Whether this is one of our own models, whose vocabulary is already chosen.
@@ -89,10 +91,12 @@ impl Base {
                 languages: Vec::new(),
                 questions: BTreeMap::new(),
                 spans: false,
+                embeds: false,
                 vocabulary,
                 transfer: None,
             },
             tensors,
+            guest_pieces: 0,
         })
     }
 }
@@ -141,5 +145,12 @@ fn vocabulary(tokenizer: &Value) -> Result<Vocabulary> {
         mask: find(["[MASK]", "<mask>"])?,
         unknown: find(["[UNK]", "<unk>"])?,
     };
-    Ok(Vocabulary { scheme, pieces, markers, stand_ins: BTreeMap::new(), guard: Default::default() })
+    Ok(Vocabulary {
+        scheme,
+        pieces,
+        markers,
+        stand_ins: BTreeMap::new(),
+        guard: Default::default(),
+        compounds: Vec::new(),
+    })
 }

@@ -30,6 +30,9 @@ pub struct State {
     pub best: Option<(usize, f32)>,
     /// Bits a weight in the encoder's linear layers, and in the word embeddings.
     pub bits: (usize, usize),
+    /// As in [`Base`].
+    #[serde(default)]
+    pub guest_pieces: usize,
     /// The dev rows, with which an export is calibrated.
     pub dev: Vec<DevSet>,
 }
@@ -94,6 +97,6 @@ impl Checkpoint {
 
     /// The chosen weights as a float model.
     pub fn into_base(self) -> Base {
-        Base { tensors: self.chosen(), spec: self.state.spec }
+        Base { tensors: self.chosen(), spec: self.state.spec, guest_pieces: self.state.guest_pieces }
     }
 }

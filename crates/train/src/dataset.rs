@@ -9,6 +9,7 @@ use undertone::spec::Task;
 use undertone_data::{Aspect, Options, Row, read_all};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::by_id::{self, TopicNames};
 use crate::labels::{self, CONFLICT};
 use crate::recipe::{Recipe, SetRecipe};
 
@@ -24,6 +25,8 @@ pub(crate) struct Set {
     pub labels: BTreeMap<Task, BTreeMap<String, usize>>,
     /// The topics that a row does not speak of unless it lists them. Empty where rows say `absent` themselves.
     pub topics: Vec<String>,
+    /// The names of the topics that its labels by id list.
+    pub topic_names: TopicNames,
     /// Whether its labels are numbers of stars.
     pub stars: bool,
 }
@@ -59,12 +62,22 @@ pub(crate) fn closed_topics(rows: &[Row]) -> Vec<String> {
 /// Reads every set. Texts in any `dev.jsonl` or `test.jsonl` of a folder under `data` are dropped from training too.
 pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> Result<Data> {
     let (mut recipes, mut splits, mut tests) = (recipe.sets.clone(), Vec::new(), Vec::new());
+    let mut all_names = Vec::new();
     for set in &mut recipes {
-        let mut train = read(&set.train, set, options)?;
+        let (mut names, mut dev) = (TopicNames::new(), read(&set.dev, set, options)?);
+        let mut train = if set.unlabelled {
+            by_id::unlabelled(&set.train, &recipe.held_out_sources)?
+        } else if set.labels.is_empty() {
+            read(&set.train, set, options)?
+        } else {
+            dev.extend(by_id::labelled(&set.train, &set.dev_labels, &mut names)?);
+            by_id::labelled(&set.train, &set.labels, &mut names)?
+        };
+        all_names.push(names);
         if labels::settle_sarcasm(&mut train, &set.tasks)? {
             set.tasks = vec![Task::Sarcasm];
         }
-        splits.push((train, read(&set.dev, set, options)?));
+        splits.push((train, dev));
         tests.push(if recipe.study.is_some() { read(&set.test, set, options)? } else { Vec::new() });
     }
     let rows = splits.iter_mut().flat_map(|(train, dev)| train.iter_mut().chain(dev));
@@ -77,8 +90,8 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
             reserved.extend(read_all(file, &Options::default())?.iter().map(|row| text_key(&row.text)));
         }
     }
-    for (train, dev) in &mut splits {
-        if dev.is_empty() {
+    for (set, (train, dev)) in recipes.iter().zip(&mut splits) {
+        if dev.is_empty() && !set.unlabelled {
             train.retain(|row| !reserved.contains(&text_key(&row.text)));
             *dev = hold_out(train, recipe);
         }
@@ -86,11 +99,14 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
     reserved.extend(splits.iter().flat_map(|(_, dev)| dev).map(|row| text_key(&row.text)));
 
     let mut sets = Vec::new();
-    for ((set, (mut train, mut dev)), test) in recipes.iter().zip(splits).zip(tests) {
-        let name = set_name(&set.train[0]);
+    for (((set, (mut train, mut dev)), test), topic_names) in recipes.iter().zip(splits).zip(tests).zip(all_names) {
+        let name = set_name(set.labels.first().unwrap_or(&set.train[0]));
         train.retain(|row| !reserved.contains(&text_key(&row.text)));
         ensure!(!train.is_empty(), "{name} has no rows left to train on once dev and test texts are dropped");
-        ensure!(!dev.is_empty(), "{name} has too few distinct rows to hold some out; add rows, or pass --dev");
+        ensure!(
+            !dev.is_empty() || set.unlabelled,
+            "{name} has too few distinct rows to hold some out; add rows, or pass --dev"
+        );
         sample(&mut train, set.rows);
         sample(&mut dev, Some(recipe.dev_rows));
         let stars = train.iter().all(|row| row.stars.is_some_and(|stars| row.label == Some(stars.to_string())));
@@ -98,6 +114,7 @@ pub(crate) fn load(recipe: &Recipe, options: &Options, data: Option<&Path>) -> R
             name,
             labels: count_labels(&train, set),
             topics: closed_topics(&train),
+            topic_names,
             recipe: set.clone(),
             train,
             dev,

@@ -10,11 +10,13 @@ use undertone::file::{SPEC, Writer};
 use undertone_cpu::Cpu;
 use undertone_nets::Quantized;
 
-use crate::atomic;
+use crate::base::Base;
 use crate::checkpoint::Checkpoint;
 use crate::dev::DevLogits;
+use crate::examples::Example;
 use crate::metrics::Scores;
 use crate::variables::Tensors;
+use crate::{atomic, vocabulary};
 
 /// Rounds each matrix: an encoder's linear layers and the word embeddings to `bits`, and the small rest finely.
 pub fn round(tensors: &Tensors, (bits, word_bits): (usize, usize)) -> Result<Writer> {
@@ -47,9 +49,16 @@ pub(crate) fn model_file(checkpoint: &Checkpoint, bits: Option<usize>) -> Result
     let state = &checkpoint.state;
     let bits = bits.unwrap_or(state.bits.0);
     ensure!(Quantized::LINEAR_BITS.contains(&bits), "--bits must be 4 to 7, not {bits}");
-    let (mut writer, mut spec) = (round(&checkpoint.chosen(), (bits, state.bits.1))?, state.spec.clone());
+    let mut base = Base { spec: state.spec.clone(), tensors: checkpoint.chosen(), guest_pieces: state.guest_pieces };
+    vocabulary::drop_guests(&mut base)?;
+    let (mut writer, mut spec, mut dev) = (round(&base.tensors, (bits, state.bits.1))?, base.spec, state.dev.clone());
+    let readable = |example: &Example| {
+        let prompts = example.passage.prompts.iter().flat_map(|prompt| &prompt.pieces);
+        example.passage.pieces.iter().chain(prompts).all(|&id| (id as usize) < spec.encoder.vocab_size)
+    };
+    dev.iter_mut().for_each(|set| set.examples.retain(readable));
     writer.describe(SPEC, &spec)?;
-    let logits = DevLogits::new(&Model::open(&writer.finish()?, Cpu::default())?, &state.dev)?;
+    let logits = DevLogits::new(&Model::open(&writer.finish()?, Cpu::default())?, &dev)?;
     logits.calibrate(&mut spec);
     writer.describe(SPEC, &spec)?;
     Ok((writer.finish()?, logits.scores(&spec)))

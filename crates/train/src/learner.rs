@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use candle_core::{DType, Tensor, Var};
 use undertone::Model;
 use undertone::spec::Spec;
-use undertone_nets::{Backend, Core};
+use undertone_nets::{Backend, Core, Heads};
 
 use crate::backend::Candle;
 use crate::examples::Example;
@@ -82,14 +82,15 @@ impl Learner {
     ) -> Result<(f32, Tensors)> {
         let passages: Vec<_> = examples.iter().map(|example| example.passage.clone()).collect();
         let outputs = core.forward(backend, &passages)?;
-        let logits = pollster::block_on(outputs.read(backend))?.split(&passages);
-        let mut slopes = [Vec::new(), Vec::new(), Vec::new()];
+        let logits = pollster::block_on(outputs.read(backend, &passages))?;
+        let mut slopes = Heads::default();
         let loss: f32 = (examples.iter().zip(&logits))
             .map(|(example, logits)| example_loss(self.model.spec(), example, logits, &mut slopes))
             .sum();
         ensure!(loss.is_finite(), "the loss is not a number");
-        slopes.iter_mut().flatten().for_each(|slope| *slope /= count as f32);
-        let heads = outputs.heads.iter().zip(slopes).filter_map(|(head, slopes)| Some((head.as_ref()?, slopes)));
+        let mean = |slopes: &Vec<f32>| slopes.iter().map(|slope| slope / count as f32).collect();
+        let heads = outputs.heads.each().into_iter().zip(slopes.each());
+        let heads = heads.filter_map(|(head, slopes)| Some((head.as_ref()?, mean(slopes))));
         Ok((loss / count as f32, backend.backward(heads.collect(), variables)?))
     }
 

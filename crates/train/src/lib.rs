@@ -3,12 +3,14 @@
 //! [`Run`] is the whole path from files to a model file. The networks and the text preparation are those of inference.
 
 mod atomic;
-mod augment;
 mod backend;
 mod base;
+mod by_id;
 mod checkpoint;
+mod compounds;
 mod dataset;
 mod dev;
+mod distil;
 pub mod eval;
 mod examples;
 pub mod export;
@@ -18,8 +20,10 @@ mod hub;
 mod labels;
 mod learner;
 mod loss;
+mod memo;
 pub mod metrics;
 mod optimizer;
+mod pins;
 pub mod posts;
 mod prepare;
 mod progress;
@@ -34,7 +38,7 @@ mod vocabulary;
 pub use backend::{Candle, Mode, Precision};
 pub use base::Base;
 pub use checkpoint::Checkpoint;
-pub use examples::{Answer, Example};
+pub use examples::{Answer, EmbeddingTarget, Example};
 pub use heads::study::{Trial, Variant};
 pub use heads::timm::open_vision;
 pub use histories::Histories;

@@ -13,6 +13,7 @@ use crate::base::Base;
 use crate::checkpoint::{Checkpoint, State};
 use crate::dataset::{self, Data, Set};
 use crate::dev::{DevLogits, DevSet};
+use crate::distil::Teachers;
 use crate::examples::{Builder, Example};
 use crate::heads::{self, Kind};
 use crate::learner::Learner;
@@ -21,7 +22,7 @@ use crate::progress::Progress;
 use crate::recipe::Recipe;
 use crate::schedule::{self, PATIENCE, Schedule};
 use crate::variables::Tensors;
-use crate::{atomic, export, prepare};
+use crate::{atomic, export, pins, prepare};
 
 const CHECKPOINT_EVERY: Duration = Duration::from_secs(120);
 
@@ -74,6 +75,7 @@ impl Run<'_> {
     pub fn train(&self) -> Result<Outcome> {
         self.recipe.check()?;
         atomic::check(self.output)?;
+        pins::check(&self.recipe, self.data.unwrap_or(Path::new(".")))?;
         let data = dataset::load(&self.recipe, &self.options, self.data)?;
         let (bytes, outcome) = match Kind::of(&self.recipe, &data)? {
             Some(kind) => heads::train(self, kind, &data)?,
@@ -108,7 +110,7 @@ impl Run<'_> {
             Some(scores) => scores,
             None => {
                 let learner = Learner::new(reader.spec(), checkpoint.chosen(), &Tensors::new(), &self.backend, 0)?;
-                score(&learner, &checkpoint.state)?.1
+                score(&learner, &mut checkpoint.state)?.1
             }
         };
         let (bytes, exported) = export::model_file(&checkpoint, None)?;
@@ -136,8 +138,8 @@ impl Run<'_> {
             examples: set.dev.iter().map(|row| builder.example(set, row, None)).filter(Example::is_useful).collect(),
         });
         let bits = (self.recipe.bits, word_bits);
-        let state =
-            State { spec: base.spec, fingerprint, step: 0, finished: false, best: None, bits, dev: dev.collect() };
+        let (spec, guest_pieces, dev) = (base.spec, base.guest_pieces, dev.collect());
+        let state = State { spec, fingerprint, step: 0, finished: false, best: None, bits, guest_pieces, dev };
         Ok(Checkpoint { state, weights: base.tensors, moments: Tensors::new(), best: Tensors::new() })
     }
 
@@ -152,6 +154,7 @@ impl Run<'_> {
         let schedule = Schedule::new(recipe, sets);
         let (weights, moments) = (std::mem::take(&mut checkpoint.weights), std::mem::take(&mut checkpoint.moments));
         let mut learner = Learner::new(&checkpoint.state.spec, weights, &moments, &self.backend, recipe.seed)?;
+        let teachers = Teachers::open(recipe, &checkpoint.state.spec)?;
         let mut progress = Progress::new(checkpoint.state.step, schedule.steps());
         let (mut saved, mut chosen) = (Instant::now(), None);
         let save = |checkpoint: &mut Checkpoint, learner: &Learner| {
@@ -172,7 +175,8 @@ impl Run<'_> {
                 let mut rng = schedule::rng(recipe.seed, [2, step, 0]);
                 let batch =
                     rows.iter().map(|&(set, row)| builder.example(&sets[set], &sets[set].train[row], Some(&mut rng)));
-                let batch: Vec<_> = batch.filter(Example::is_useful).collect();
+                let mut batch: Vec<_> = batch.filter(Example::is_useful).collect();
+                teachers.teach(&mut batch)?;
                 if !batch.is_empty() {
                     let backend = self.backend.with_dropout(recipe.dropout, rng.u64(..)).coarse(recipe.coarse);
                     let loss = learner
@@ -183,7 +187,7 @@ impl Run<'_> {
                 checkpoint.state.step += 1;
             }
             let (loss, scores) =
-                score(&learner, &checkpoint.state).with_context(|| stopped(checkpoint.state.step, &path))?;
+                score(&learner, &mut checkpoint.state).with_context(|| stopped(checkpoint.state.step, &path))?;
             progress.epoch(epoch + 1, loss, &scores);
             if recipe.epochs.is_some() {
                 chosen = Some(scores);
@@ -205,17 +209,17 @@ fn stopped(step: usize, checkpoint: &Path) -> String {
     format!("training stopped at step {step}{kept}. If the numbers overflowed, try a lower learning rate")
 }
 
-/// The calibrated dev loss of the float weights, and their scores.
-fn score(learner: &Learner, state: &State) -> Result<(f32, Vec<(String, Scores)>)> {
-    let (logits, mut spec) = (DevLogits::new(&learner.model, &state.dev)?, state.spec.clone());
-    let loss = logits.calibrate(&mut spec);
+/// Calibrates the float weights, and returns their dev loss and scores.
+fn score(learner: &Learner, state: &mut State) -> Result<(f32, Vec<(String, Scores)>)> {
+    let logits = DevLogits::new(&learner.model, &state.dev)?;
+    let loss = logits.calibrate(&mut state.spec);
     ensure!(loss.is_finite(), "the dev loss is not a number");
-    Ok((loss, logits.scores(&spec)))
+    Ok((loss, logits.scores(&state.spec)))
 }
 
 /// A hash of all that decides the weights. Where the files lie is left out.
 fn fingerprint(recipe: &Recipe, base: &Base, sets: &[Set]) -> Result<u32> {
-    let mut recipe = Recipe { base: None, ..recipe.clone() };
+    let mut recipe = Recipe { base: None, checksums: None, ..recipe.clone() };
     recipe.files_mut().for_each(|file| *file = PathBuf::new());
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&serde_json::to_vec(&(recipe, &base.spec))?);

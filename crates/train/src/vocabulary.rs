@@ -1,6 +1,6 @@
 //! Cuts a base's vocabulary down to what its texts need, and derives the stand-ins and the language guard.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use candle_core::{Device, Tensor};
@@ -50,10 +50,12 @@ impl Usage {
 }
 
 /// Keeps the pieces that the texts use and every single character of their scripts, so that no word of those scripts
-/// is unreadable. The kept embeddings are rounded now, so that training adapts to what will ship.
+/// is unreadable, and after them the further pieces that `guests` use. The kept embeddings are rounded now, so that
+/// training adapts to what will ship.
 pub(crate) fn prune<'a>(
     base: &mut Base,
     texts: impl Iterator<Item = &'a str>,
+    guests: impl Iterator<Item = &'a str>,
     recipe: &VocabularyRecipe,
 ) -> Result<()> {
     let full = Vocabulary { stand_ins: stand_ins(&base.spec.vocabulary), ..base.spec.vocabulary.clone() };
@@ -71,10 +73,15 @@ pub(crate) fn prune<'a>(
         let wanted = || text.chars().count() <= 1 || text.chars().all(whole);
         let reachable = || tokenizer.encode(text).chars.iter().map(|c| c.value).eq(text.chars());
         full.markers.all().contains(id)
-            || (text.chars().all(in_use) && (usage.pieces.contains_key(id) || (wanted() && reachable())))
+            || (text.chars().all(in_use)
+                && (usage.pieces.get(id).is_some_and(|&uses| uses >= recipe.least_uses) || (wanted() && reachable())))
     };
-    let kept: Vec<u32> = (0..full.pieces.len() as u32).filter(keep).collect();
+    let mut kept: Vec<u32> = (0..full.pieces.len() as u32).filter(keep).collect();
     let [start, end, mask, unknown] = full.markers.all().map(|id| kept.partition_point(|&other| other < id) as u32);
+    let guests = Usage::count(&tokenizer, guests).pieces.into_keys().filter(|id| kept.binary_search(id).is_err());
+    let guests: BTreeSet<u32> = guests.collect();
+    base.guest_pieces = guests.len();
+    kept.extend(guests);
     base.spec.vocabulary = Vocabulary {
         scheme: match &full.scheme {
             Scheme::Unigram { scores } => Scheme::Unigram {
@@ -86,6 +93,7 @@ pub(crate) fn prune<'a>(
         markers: Markers { start, end, mask, unknown },
         stand_ins: full.stand_ins.clone(),
         guard: if recipe.guard { guard(full, &usage) } else { LanguageGuard::default() },
+        compounds: Vec::new(),
     };
     base.spec.encoder.vocab_size = kept.len();
     let kept = Tensor::new(kept, &Device::Cpu)?;
@@ -95,6 +103,19 @@ pub(crate) fn prune<'a>(
     if let Some(bias) = base.tensors.get_mut(WORD_BIAS) {
         *bias = bias.index_select(&kept, 0)?;
     }
+    Ok(())
+}
+
+/// Leaves out the pieces that only guest languages use.
+pub(crate) fn drop_guests(base: &mut Base) -> Result<()> {
+    let (vocabulary, count) =
+        (&mut base.spec.vocabulary, base.spec.encoder.vocab_size.saturating_sub(base.guest_pieces));
+    vocabulary.pieces.truncate(count);
+    if let Scheme::Unigram { scores } = &mut vocabulary.scheme {
+        scores.truncate(count);
+    }
+    let words = base.tensors.get_mut(WORDS).with_context(|| format!("the weights have no {WORDS}"))?;
+    (*words, base.spec.encoder.vocab_size, base.guest_pieces) = (words.narrow(0, 0, count)?, count, 0);
     Ok(())
 }
 

@@ -3,9 +3,11 @@
 //! This crate does no I/O: [`Model::open`] takes the bytes of a model file.
 
 mod aspects;
+mod embed;
 mod error;
 mod explain;
 pub mod file;
+mod judging;
 mod model;
 pub mod paragraphs;
 mod passes;
@@ -13,6 +15,7 @@ mod picture;
 mod post;
 mod reader;
 mod results;
+mod running;
 pub mod sarcasm;
 mod sentiment;
 pub mod sight;
@@ -20,9 +23,13 @@ pub mod spec;
 pub mod text;
 pub mod transfer;
 
+pub use embed::unit;
 pub use error::{Code, Error, Result};
-pub use model::{Info, Model, Spread};
+pub use model::{Info, Model};
 pub use picture::{MAX_PIXELS, Picture};
-pub use post::{AspectQuery, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};
-pub use reader::Reader;
-pub use results::{ABSENT, Aspect, Aspects, Region, Sarcasm, Sentence, Sentiment, Span, UNKNOWN, Verdict, Word};
+pub use post::{AspectQuery, Content, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};
+pub use reader::{Reader, in_passage};
+pub use results::{
+    ABSENT, Aspect, Aspects, Embedding, Region, Sarcasm, Sentence, Sentiment, Span, UNKNOWN, Verdict, Word,
+};
+pub use running::{Share, Spread};

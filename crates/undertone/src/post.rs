@@ -1,5 +1,6 @@
 //! What callers pass in, and its limits.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -19,6 +20,8 @@ pub const MAX_NAME_CHARS: usize = 200;
 pub struct Post {
     /// The text.
     pub text: String,
+    /// Its title, which is read before the text. Offsets never point into it.
+    pub title: Option<String>,
     /// The aspects to judge. With `None`, the model finds them.
     pub aspects: Option<Vec<AspectQuery>>,
     /// Its picture.
@@ -75,29 +78,51 @@ pub struct Options {
     pub units: Units,
 }
 
-impl Post {
-    pub(crate) fn check_text(&self) -> Result<()> {
-        if self.text.len() > MAX_TEXT_CHARS && self.text.chars().nth(MAX_TEXT_CHARS).is_some() {
-            return Err(Error::new(
-                Code::TextTooLong,
-                format!("the text has more than {MAX_TEXT_CHARS} characters; split it"),
-            ));
+/// All of a post that is read: its title, if it has one, and its text.
+pub struct Content<'a> {
+    /// Both as one string.
+    pub text: Cow<'a, str>,
+    /// The byte at which the post's own text starts.
+    pub body: usize,
+}
+
+impl<'a> Content<'a> {
+    /// Puts the title on a line before the text, as a sentence. A title that only repeats the text's start is left out.
+    pub fn new(title: Option<&str>, text: &'a str) -> Self {
+        let title = title.unwrap_or_default().trim();
+        if text.trim_start().starts_with(title.trim_end_matches(['.', '…'])) {
+            return Self { text: text.into(), body: 0 };
         }
-        Ok(())
+        let stop = if title.ends_with(char::is_alphanumeric) && !text.trim().is_empty() { "." } else { "" };
+        let both = format!("{title}{stop}\n{text}");
+        Self { body: both.len() - text.len(), text: both.into() }
     }
 }
 
-/// Converts between a text's bytes and the caller's offsets.
+impl Post {
+    /// Fails if there is too much of it.
+    pub(crate) fn content(&self) -> Result<Content<'_>> {
+        for (name, part) in [("text", &*self.text), ("title", self.title.as_deref().unwrap_or_default())] {
+            if part.len() > MAX_TEXT_CHARS && part.chars().nth(MAX_TEXT_CHARS).is_some() {
+                let message = format!("the {name} has more than {MAX_TEXT_CHARS} characters; split it");
+                return Err(Error::new(Code::TextTooLong, message));
+            }
+        }
+        Ok(Content::new(self.title.as_deref(), &self.text))
+    }
+}
+
+/// Converts between the bytes of a post's content and the caller's offsets into its text.
 pub(crate) struct Offsets<'a> {
     text: &'a str,
-    /// For each character and the end: its byte and its offset.
+    /// For each character of the post's own text, and its end: the byte and the offset.
     marks: Vec<(u32, u32)>,
 }
 
 impl<'a> Offsets<'a> {
-    pub fn new(text: &'a str, units: Units) -> Self {
-        let mut marks = vec![(0, 0)];
-        for c in text.chars() {
+    pub fn new(Content { text, body }: &'a Content, units: Units) -> Self {
+        let mut marks = vec![(*body as u32, 0)];
+        for c in text[*body..].chars() {
             let (byte, offset) = marks[marks.len() - 1];
             let width = if units == Units::Utf16 { c.len_utf16() } else { 1 };
             marks.push((byte + c.len_utf8() as u32, offset + width as u32));
@@ -105,9 +130,17 @@ impl<'a> Offsets<'a> {
         Self { text, marks }
     }
 
-    pub fn span(&self, bytes: Range<usize>) -> Span {
+    /// Whether the bytes start in the title.
+    pub fn in_title(&self, bytes: &Range<usize>) -> bool {
+        bytes.start < self.marks[0].0 as usize
+    }
+
+    /// `None` for bytes of the title.
+    pub fn span(&self, bytes: Range<usize>) -> Option<Span> {
         let offset = |byte| self.marks[self.marks.partition_point(|mark| (mark.0 as usize) < byte)].1 as usize;
-        Span { start: offset(bytes.start), end: offset(bytes.end), text: self.text[bytes].into() }
+        let span =
+            || Span { start: offset(bytes.start), end: offset(bytes.end), text: self.text[bytes.clone()].into() };
+        (!self.in_title(&bytes)).then(span)
     }
 
     /// The bytes that a caller's span selects, which must be its `term` where that is given.

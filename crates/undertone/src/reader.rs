@@ -101,15 +101,26 @@ impl Reader {
 
     /// Asks about the whole passage, or about a topic's name. The model must have the task.
     pub fn ask(&self, passage: &mut Passage, task: Task, name: Option<&Encoded>) {
-        let subject: Vec<u32> = name.into_iter().flat_map(|name| name.ids(0..name.tokens.len())).collect();
-        passage.prompts.push(self.prompt(task, &subject, passage.pieces.len()));
+        passage.prompts.push(self.question(passage, task, name));
     }
 
-    /// Asks about some of the passage's own tokens, and for their opinion words if `opinions` is set.
-    pub fn ask_term(&self, passage: &mut Passage, term: Range<usize>, opinions: bool) {
+    /// The prompt that [`Self::ask`] adds.
+    pub fn question(&self, passage: &Passage, task: Task, name: Option<&Encoded>) -> Prompt {
+        let subject: Vec<u32> = name.into_iter().flat_map(|name| name.ids(0..name.tokens.len())).collect();
+        self.prompt(task, &subject, passage.pieces.len())
+    }
+
+    /// A prompt about some of the passage's own tokens, which asks for their opinion words if `opinions` is set.
+    pub fn term_question(&self, passage: &Passage, term: Range<usize>, opinions: bool) -> Prompt {
         let position = term.start.saturating_sub(self.templates[&Task::Term].before.len());
         let prompt = self.prompt(Task::Term, &passage.pieces[term.clone()], position);
-        passage.prompts.push(Prompt { opinions_of: opinions.then_some(term), ..prompt });
+        Prompt { opinions_of: opinions.then_some(term), ..prompt }
+    }
+
+    /// The mask of the question about the whole text, without the rest of its template. It sees only `word`.
+    pub fn word_question(&self, passage: &Passage, word: Range<usize>) -> Prompt {
+        let Prompt { pieces, mask, position, .. } = self.question(passage, Task::Sentiment, None);
+        Prompt { pieces: vec![pieces[mask]], position: position + mask, view: Some(word), ..Prompt::default() }
     }
 
     fn prompt(&self, task: Task, subject: &[u32], position: usize) -> Prompt {
@@ -118,4 +129,10 @@ impl Reader {
         let mask = pieces.iter().position(|&id| id == self.spec.vocabulary.markers.mask).unwrap_or(0);
         Prompt { pieces, mask, position, ..Prompt::default() }
     }
+}
+
+/// Where some tokens of a text are in the passage of one of its windows, as far as they lie in that window.
+pub fn in_passage(tokens: &Range<usize>, window: &Range<usize>) -> Range<usize> {
+    let place = |token: usize| token.clamp(window.start, window.end) + 1 - window.start;
+    place(tokens.start)..place(tokens.end)
 }

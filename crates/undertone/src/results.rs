@@ -74,7 +74,7 @@ pub struct Word {
     /// Where it stands.
     #[serde(flatten)]
     pub span: Span,
-    /// The log-odds that its sentence loses without it: of positive against negative, or, where the classes are no
+    /// The log-odds that it carries in its context: of positive against negative, or, where the classes are no
     /// polarities, of the text's label against the rest.
     pub weight: f32,
 }
@@ -132,7 +132,7 @@ pub struct Aspect {
     /// The name that was asked, if any. It differs from `term` when the text spells it in another way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// First offset; `None` for an aspect that is implied or absent.
+    /// First offset; `None` for an aspect that is implied, absent or in the title.
     pub start: Option<usize>,
     /// One past the last.
     pub end: Option<usize>,
@@ -141,6 +141,9 @@ pub struct Aspect {
     pub verdict: Verdict,
     /// The words that carry its sentiment.
     pub opinions: Vec<Span>,
+    /// For a topic that is present: the clause that shows it best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clause: Option<Span>,
     /// Where the model looked, if it judged a picture too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub regions: Option<Vec<Region>>,
@@ -151,4 +154,11 @@ pub struct Aspect {
 pub struct Aspects {
     /// In the order asked, or in the text's order when the model found them.
     pub aspects: Vec<Aspect>,
+}
+
+/// The answer of `embed`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Embedding {
+    /// A vector of length 1; `None` where there was nothing to read.
+    pub embedding: Option<Vec<f32>>,
 }

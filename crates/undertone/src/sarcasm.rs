@@ -115,9 +115,9 @@ impl<B: Backend> Model<B> {
         let (mut passages, mut embedded) = (Vec::new(), FxHashMap::<&[String], Vector>::default());
         let mut plans = Vec::new();
         for post in posts {
-            plans.push(check(post).map(|()| {
+            plans.push(check(post).and_then(|()| post.content()).map(|content| {
                 let first = passages.len();
-                passages.extend(self.reader.comment(&post.text));
+                passages.extend(self.reader.comment(&content.text));
                 let windows = first..passages.len();
                 passages.extend(self.reader.context(&post.context));
                 let documents = [&post.author_history, &post.forum_history].map(|history| {
@@ -173,7 +173,7 @@ fn check(post: &Post) -> Result<()> {
             return Err(Error::new(Code::HistoryTooLong, message));
         }
     }
-    post.check_text()
+    Ok(())
 }
 
 /// The mean of the windows' probabilities, by their lengths.

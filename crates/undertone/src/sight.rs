@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use undertone_nets::hct::{Hct, HctConfig, Pair};
 use undertone_nets::vision::{GRID, Regions, TOKENS, Vision, VisionConfig};
-use undertone_nets::{Backend, PassageLogits, Weights};
+use undertone_nets::{Backend, Weights};
 
 use crate::passes::passes;
 use crate::spec::{Spec, Task};
@@ -64,10 +64,26 @@ impl<B: Backend> Sight<B> {
     }
 }
 
-/// A picture with the prompts about its post: each one's passage, and its place there.
+/// What the core made of a prompt from the text alone.
+#[derive(Clone, Copy)]
+pub(crate) struct Prompted<'a> {
+    /// The label words' logits.
+    pub words: &'a [f32],
+    /// The final states of its mask and its text.
+    pub states: &'a [f32],
+}
+
+/// A picture with the prompts about its post.
 pub(crate) struct Look<'a> {
     pub picture: &'a Picture,
-    pub prompts: Vec<(usize, usize)>,
+    pub prompts: Vec<Prompted<'a>>,
+}
+
+/// A prompt's answer once the picture has had its say.
+pub(crate) struct WithPicture {
+    /// The label words' logits.
+    pub words: Vec<f32>,
+    pub regions: Vec<Region>,
 }
 
 impl<B: Backend> Model<B> {
@@ -81,14 +97,8 @@ impl<B: Backend> Model<B> {
         }
     }
 
-    /// Encodes each picture once, and replaces the label words' logits of its prompts by ones that take it in. Returns
-    /// each prompt's regions.
-    pub(crate) async fn look(
-        &self,
-        task: Task,
-        looks: &[Look<'_>],
-        logits: &mut [PassageLogits],
-    ) -> Result<Vec<Vec<Vec<Region>>>> {
+    /// Encodes each picture once, and answers each of its prompts again.
+    pub(crate) async fn look(&self, task: Task, looks: &[Look<'_>]) -> Result<Vec<Vec<WithPicture>>> {
         let (Some(sight), backend, core) = (self.sight.get(), self.backend(), self.spec()) else {
             return Ok(Vec::new());
         };
@@ -99,26 +109,23 @@ impl<B: Backend> Model<B> {
         }
         let prompts =
             || looks.iter().enumerate().flat_map(|(index, look)| look.prompts.iter().map(move |at| (index, *at)));
-        let pairs: Vec<_> = prompts()
-            .map(|(index, (passage, prompt))| Pair {
-                text: &logits[passage].states[prompt],
-                regions: &seen[index].states,
-            })
-            .collect();
+        let pairs: Vec<_> =
+            prompts().map(|(index, prompt)| Pair { text: prompt.states, regions: &seen[index].states }).collect();
         let mut judged = Vec::new();
         let rows = |pair: &Pair| pair.text.len() / core.encoder.hidden_size + sight.spec.regions;
         for pass in passes(&pairs, backend.batch_rows(), rows) {
             judged.extend(sight.fusion.judge(backend, pass).await?);
         }
-        let mut regions = vec![Vec::new(); looks.len()];
-        for ((index, (passage, prompt)), (own, weights)) in prompts().zip(judged) {
-            let words = &mut logits[passage].words[prompt];
-            let sums = sight.spec.prior(task, core, words).into_iter().zip(&own[sight.spec.logits_of(task, core)]);
+        let mut answers: Vec<_> = looks.iter().map(|_| Vec::new()).collect();
+        for ((index, prompt), (own, weights)) in prompts().zip(judged) {
+            let mut words = prompt.words.to_vec();
+            let sums = sight.spec.prior(task, core, &words).into_iter().zip(&own[sight.spec.logits_of(task, core)]);
             for (rows, (prior, own)) in core.word_rows(task).zip(sums) {
                 words[rows].fill((prior + own) / sight.spec.temperature * core.questions[&task].temperature);
             }
-            regions[index].push(looks[index].picture.regions(&seen[index].patches, &weights));
+            let regions = looks[index].picture.regions(&seen[index].patches, &weights);
+            answers[index].push(WithPicture { words, regions });
         }
-        Ok(regions)
+        Ok(answers)
     }
 }

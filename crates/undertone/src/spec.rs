@@ -83,6 +83,9 @@ pub struct Spec {
     pub questions: BTreeMap<Task, Question>,
     /// Whether the model finds aspect terms and their opinion words.
     pub spans: bool,
+    /// Whether the model embeds texts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub embeds: bool,
     /// How text becomes pieces.
     pub vocabulary: Vocabulary,
     /// In a cross-lingual model, the network that takes the verbalizer's place.
@@ -97,7 +100,7 @@ impl Spec {
     /// The network's sizes.
     pub fn core(&self) -> CoreConfig<'_> {
         let label_words = self.questions.values().map(Question::word_count).sum();
-        CoreConfig { encoder: &self.encoder, label_words, spans: self.spans }
+        CoreConfig { encoder: &self.encoder, label_words, spans: self.spans, embeds: self.embeds }
     }
 
     /// For each class of the task, the verbalizer's rows that hold its label words.
@@ -123,7 +126,7 @@ impl Spec {
         let room = self.encoder.max_position_embeddings.saturating_sub(Self::PROMPT_ROOM);
         require((2..=room).contains(&self.window), "its window does not fit its position embeddings")?;
         require(!self.spans || self.questions.contains_key(&Task::Term), "it finds terms but cannot judge them")?;
-        let plain = self.questions.keys().eq([&Task::Sentiment]) && !self.spans;
+        let plain = self.questions.keys().eq([&Task::Sentiment]) && !self.spans && !self.embeds;
         require(
             self.transfer.as_ref().is_none_or(|transfer| plain && transfer.is_consistent()),
             "its cross-lingual network contradicts it",

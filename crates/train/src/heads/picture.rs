@@ -14,10 +14,11 @@ use undertone_nets::vision::{GRID, Vision, VisionConfig};
 use undertone_nets::{Backend, LayerConfig, Weights};
 
 use super::fit::{Case, Head, fit};
-use super::frozen::{Frozen, States};
+use super::frozen::Frozen;
 use super::{Job, Trained, timm};
 use crate::dataset::Set;
 use crate::examples::Builder;
+use crate::memo::States;
 use crate::{Tensors, export, posts};
 
 /// How often a post is trained without its text. The core knows its own training texts too well to leave the picture

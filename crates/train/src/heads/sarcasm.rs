@@ -141,8 +141,7 @@ impl Head for Detector<'_> {
         };
         let label = row.label.as_deref().unwrap_or_default();
         let (task, class) = (Task::Sarcasm, usize::from(label == LABELS[1]));
-        let answer =
-            Answer { task, class, weight: self.builder.weight(set, task, label), unused: None, opinions: Vec::new() };
+        let answer = Answer::new(task, class, self.builder.weight(set, task, label));
         let tokens = (input.context.len() + input.text.len()) / encoder.hidden_size;
         Ok(vec![Case { input, answer, classes: 0..2, prior: Vec::new(), tokens }])
     }

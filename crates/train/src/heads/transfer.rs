@@ -39,7 +39,7 @@ pub(super) fn base(run: &Run, data: &Data) -> Result<Vec<u8>> {
     let mut classes = verbalizer::classes(task, &data.sets, recipe)?;
     classes.iter_mut().for_each(|class| class.words = vec![class.label.clone()]);
     base.spec.questions = [(task, Question { template: "<mask>".into(), classes, temperature: 1.0 })].into();
-    base.spec.spans = false;
+    (base.spec.spans, base.spec.embeds) = (false, false);
     base.tensors.retain(|name, _| name.starts_with("encoder.") || name.starts_with("embeddings."));
     let mut variables = Variables::new(base.tensors, &candle_core::Device::Cpu, 0);
     undertone_nets::Core::<Candle>::load(&mut variables, base.spec.core())?;

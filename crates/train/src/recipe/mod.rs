@@ -18,6 +18,14 @@ pub use networks::{Method, PictureRecipe, SarcasmRecipe, Study, TopicInput, Tran
 pub struct Recipe {
     /// A hub name, folder, model file or checkpoint. `None` is the built-in model.
     pub base: Option<String>,
+    /// A file of SHA-256 sums, as `sha256sum` writes them, which every data file of the run must match.
+    pub checksums: Option<PathBuf>,
+    /// Teaches `embed`.
+    pub embedding: Option<EmbeddingRecipe>,
+    /// A checkpoint or model file with the run's own pieces, whose probabilities are the sets' soft targets.
+    pub soft_teacher: Option<String>,
+    /// Rows with one of these as their `source` are left out of unlabelled sets.
+    pub held_out_sources: Vec<String>,
     /// Decides the order of rows, dropout and new weights.
     pub seed: u64,
     /// Exactly this many epochs. With `None`, training stops early and keeps the best.
@@ -76,6 +84,10 @@ impl Default for Recipe {
     fn default() -> Self {
         Self {
             base: None,
+            checksums: None,
+            embedding: None,
+            soft_teacher: None,
+            held_out_sources: Vec::new(),
             seed: 0,
             epochs: None,
             batch_size: 16,
@@ -106,6 +118,16 @@ impl Default for Recipe {
     }
 }
 
+/// The loss that keeps a text's embedding where a sentence encoder has it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EmbeddingRecipe {
+    /// That encoder, by hub name or folder. It must have the run's pieces and width.
+    pub space: String,
+    /// The weight of `1 − cos`, against one prompt's loss.
+    pub weight: f32,
+}
+
 /// Which pieces of a hub base are kept, besides those of the training rows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -118,11 +140,32 @@ pub struct VocabularyRecipe {
     pub guard: bool,
     /// Bits a value in the word embeddings.
     pub bits: usize,
+    /// If given, the pieces that only rows of other languages use are trained with, but left out of the model file.
+    pub languages: Vec<String>,
+    /// A piece that the texts use less often than this is spelled from smaller ones.
+    pub least_uses: usize,
+    /// Languages in whose rows words of several pieces or syllables are sought.
+    pub compounds: Vec<String>,
 }
 
 impl Default for VocabularyRecipe {
     fn default() -> Self {
-        Self { from: Vec::new(), whole_scripts: Vec::new(), guard: false, bits: 8 }
+        Self {
+            from: Vec::new(),
+            whole_scripts: Vec::new(),
+            guard: false,
+            bits: 8,
+            languages: Vec::new(),
+            least_uses: 1,
+            compounds: Vec::new(),
+        }
+    }
+}
+
+impl VocabularyRecipe {
+    /// Whether the model file keeps the pieces of a row in this language.
+    pub(crate) fn ships(&self, language: Option<&String>) -> bool {
+        self.languages.is_empty() || language.is_none_or(|language| self.languages.contains(language))
     }
 }
 
@@ -149,6 +192,18 @@ pub struct SetRecipe {
     pub dev: Vec<PathBuf>,
     /// The files on which a study scores each variant.
     pub test: Vec<PathBuf>,
+    /// Files of labels by `id`. The rows of `train` that they name are the training rows.
+    pub labels: Vec<PathBuf>,
+    /// The same for the dev rows.
+    pub dev_labels: Vec<PathBuf>,
+    /// Whether the rows have no labels, and teach only the embedding and soft targets.
+    pub unlabelled: bool,
+    /// The soft teacher's share in each target.
+    pub soft: f32,
+    /// Whether its rows teach the embedding, if the recipe does.
+    pub embedding: bool,
+    /// The share of rows whose term is also asked by its name, as a topic.
+    pub named: f32,
     /// The most training rows to use.
     pub rows: Option<usize>,
     /// A label that all rows take in place of their own.
@@ -183,6 +238,12 @@ impl Default for SetRecipe {
             train: Vec::new(),
             dev: Vec::new(),
             test: Vec::new(),
+            labels: Vec::new(),
+            dev_labels: Vec::new(),
+            unlabelled: false,
+            soft: 0.0,
+            embedding: true,
+            named: 0.15,
             rows: None,
             label: None,
             join: false,
@@ -217,6 +278,7 @@ impl Recipe {
         let mut recipe: Self =
             read_keys(path, 0)?.try_into().with_context(|| format!("{} is not a valid recipe", path.display()))?;
         let beside = path.parent().unwrap_or(Path::new(""));
+        recipe.checksums = recipe.checksums.map(|file| beside.join(file));
         for file in recipe.files_mut() {
             *file = if file.starts_with(".") || file.starts_with("..") { beside } else { data }.join(&*file);
         }
@@ -230,6 +292,8 @@ impl Recipe {
                 .iter_mut()
                 .chain(&mut set.dev)
                 .chain(&mut set.test)
+                .chain(&mut set.labels)
+                .chain(&mut set.dev_labels)
                 .chain(set.relabel.as_mut().map(|table| &mut table.0))
         });
         let transfer =
@@ -257,6 +321,11 @@ impl Recipe {
         );
         let mut shifts = self.sets.iter().filter_map(|set| set.adversarial).chain([self.adversarial]);
         ensure!(shifts.all(|share| (0.0..=10.0).contains(&share)), "adversarial must be 0 to 10");
+        ensure!(self.sets.iter().all(|set| (0.0..=1.0).contains(&set.soft)), "soft must be 0 to 1");
+        ensure!(
+            self.soft_teacher.is_some() || self.sets.iter().all(|set| set.soft == 0.0),
+            "a set has soft targets, but the recipe names no soft_teacher"
+        );
         ensure!(Quantized::LINEAR_BITS.contains(&self.bits), "bits must be 4 to 7, not {}", self.bits);
         ensure!((2..=8).contains(&self.vocabulary.bits), "the vocabulary's bits must be 2 to 8");
         Ok(())

@@ -6,7 +6,7 @@ use undertone::Reader;
 use undertone::spec::{Class, Question, Spec, Task};
 use undertone::text::{Markers, Scheme, Vocabulary};
 use undertone_nets::{BertConfig, Core, Weights};
-use undertone_train::{Answer, Candle, Example, Tensors, Variables};
+use undertone_train::{Answer, Candle, EmbeddingTarget, Example, Tensors, Variables};
 
 pub fn tiny_spec() -> Spec {
     let pieces: Vec<Box<str>> = ["[CLS]", "[SEP]", "[MASK]", "[UNK]"]
@@ -35,6 +35,7 @@ pub fn tiny_spec() -> Spec {
         languages: Vec::new(),
         questions: [(Task::Sentiment, question("i <mask>")), (Task::Term, question("{} w <mask>"))].into(),
         spans: true,
+        embeds: true,
         transfer: None,
         vocabulary: Vocabulary {
             scheme: Scheme::WordPiece { strip_accents: true },
@@ -42,6 +43,7 @@ pub fn tiny_spec() -> Spec {
             markers: Markers { start: 0, end: 1, mask: 2, unknown: 3 },
             stand_ins: Default::default(),
             guard: Default::default(),
+            compounds: Vec::new(),
         },
     }
 }
@@ -106,23 +108,21 @@ pub fn batch(seed: u64, count: usize) -> Vec<Example> {
         let length = rng.usize(3..25);
         let mut passage = reader.passage((0..length).map(|_| rng.u32(4..30)));
         reader.ask(&mut passage, Task::Sentiment, None);
-        reader.ask_term(&mut passage, 1..rng.usize(2..4), true);
-        passage.find_terms = true;
-        let whole = Answer {
-            task: Task::Sentiment,
-            class: 2 * rng.usize(..2),
-            weight: 1.0,
-            unused: Some(1),
-            opinions: Vec::new(),
-        };
+        passage.prompts.push(reader.term_question(&passage, 1..rng.usize(2..4), true));
+        passage.prompts.push(reader.word_question(&passage, 2..rng.usize(2..4)));
+        (passage.find_terms, passage.embed) = (true, true);
+        let whole = Answer { unused: Some(1), ..Answer::new(Task::Sentiment, 2 * rng.usize(..2), 1.0) };
         let opinions = (0..length + 2).map(|_| rng.bool()).collect();
-        let term = Answer { task: Task::Term, class: rng.usize(..3), weight: 0.7, unused: None, opinions };
+        let term = Answer { opinions, ..Answer::new(Task::Term, rng.usize(..3), 0.7) };
+        let word = Answer { soft: vec![0.1, 0.7, 0.2], ..Answer::new(Task::Sentiment, 1, 0.5) };
+        let vector = undertone::unit((0..32).map(|_| rng.f32() - 0.5).collect()).unwrap();
         Example {
             passage,
-            answers: vec![whole, term],
+            answers: vec![whole, term, word],
             tags: (0..length + 2).map(|_| rng.u8(..3)).collect(),
             unmarked: 0.5,
-            adversarial: 0.0,
+            embedding: Some(EmbeddingTarget { vector, weight: 3.0, pieces: Vec::new() }),
+            ..Example::default()
         }
     };
     (0..count).map(example).collect()

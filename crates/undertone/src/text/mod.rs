@@ -1,7 +1,9 @@
 //! Text preparation, shared by training and inference: from the caller's string to pieces, words, sentences and
 //! windows, each with offsets back into that string.
 
+mod compounds;
 mod language;
+mod markup;
 mod normalize;
 mod segment;
 mod tokenizer;
@@ -32,6 +34,12 @@ pub struct Encoded<'a> {
     pub tokens: Vec<Token>,
     /// The tokens of each word. Punctuation marks, emoji and Chinese pieces are words of their own.
     pub words: Vec<Range<usize>>,
+}
+
+/// Those of some ascending ranges that start within another.
+pub fn starting_in<'a>(parts: &'a [Range<usize>], within: &Range<usize>) -> &'a [Range<usize>] {
+    let rank = |at: usize| parts.partition_point(|part| part.start < at);
+    &parts[rank(within.start)..rank(within.end.max(within.start))]
 }
 
 impl Encoded<'_> {
@@ -71,8 +79,7 @@ impl Encoded<'_> {
 
     /// The words that start within some tokens.
     pub fn words_in(&self, tokens: &Range<usize>) -> &[Range<usize>] {
-        let rank = |token: usize| self.words.partition_point(|word| word.start < token);
-        &self.words[rank(tokens.start)..rank(tokens.end)]
+        starting_in(&self.words, tokens)
     }
 
     /// The bytes of each place where `name` stands as whole words, compared after normalising both.

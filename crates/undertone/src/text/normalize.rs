@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 
+use super::markup;
+
 /// A normalised character and the bytes of the source that it stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Char {
@@ -41,13 +43,7 @@ fn is_mark(c: char) -> bool {
     !c.is_ascii() && canonical_combining_class(c) != 0
 }
 
-/// The length of the web address that `text` starts with, if any.
-fn address_length(text: &str) -> Option<usize> {
-    let starts = |scheme: &str| text.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    (starts("http://") || starts("https://")).then(|| text.find(|c: char| !c.is_ascii_graphic()).unwrap_or(text.len()))
-}
-
-/// NFKC, lower case and straight quotes; stand-ins put in; web addresses, silent characters and stretched letters
+/// NFKC, lower case and straight quotes; markup read and stand-ins put in; silent characters and stretched letters
 /// left out; white space collapsed and trimmed.
 pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_accents: bool) -> Vec<Char> {
     /// More marks than any script stacks on one letter are decoration.
@@ -57,14 +53,11 @@ pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_ac
     let mut previous = ' ';
     while let Some(first) = text[at..].chars().next() {
         let start = at as u32;
-        if let Some(length) = address_length(&text[at..]) {
-            at += length;
-            push(&mut out, Char { value: ' ', start, end: at as u32 });
-            continue;
-        }
+        let markup = markup::read(&text[at..], previous);
         let trailing = text[at..].chars().skip(1).take_while(|&c| is_mark(c) || (!c.is_ascii() && is_silent(c)));
-        let cluster = &text[at..at + first.len_utf8() + trailing.map(char::len_utf8).sum::<usize>()];
-        at += cluster.len();
+        let plain = &text[at..at + first.len_utf8() + trailing.map(char::len_utf8).sum::<usize>()];
+        let (cluster, length) = markup.as_ref().map_or((plain, plain.len()), |it| (&it.meaning, it.length));
+        at += length;
         let mut emit = |value: char| {
             let repeated = std::mem::replace(&mut previous, value) == value;
             let mut put = |value| push(&mut out, Char { value, start, end: at as u32 });
@@ -76,7 +69,7 @@ pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_ac
                 (_, None) => put(if value.is_whitespace() { ' ' } else { value }),
             }
         };
-        let kept = cluster.chars().filter(|&c| !is_silent(c)).take(CLUSTER);
+        let kept = cluster.chars().filter(|&c| !is_silent(c)).take(if markup.is_some() { usize::MAX } else { CLUSTER });
         if cluster.len() == 1 {
             kept.for_each(|c| emit(c.to_ascii_lowercase()));
         } else if strip_accents {
@@ -89,17 +82,13 @@ pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_ac
     out
 }
 
+/// A run of one character is cut to three, unless it is a number.
 fn push(out: &mut Vec<Char>, next: Char) {
     match out.as_mut_slice() {
         [] | [.., Char { value: ' ', .. }] if next.value == ' ' => {}
-        [.., a, b, last] if [a.value, b.value, last.value] == [next.value; 3] && !keeps_count(next.value) => {
+        [.., a, b, last] if [a.value, b.value, last.value] == [next.value; 3] && !next.value.is_numeric() => {
             last.end = next.end
         }
         _ => out.push(next),
     }
-}
-
-/// Digits and rating stars, whose number carries meaning. Other runs are cut to three.
-fn keeps_count(c: char) -> bool {
-    c.is_numeric() || matches!(c, '⭐' | '★' | '☆')
 }

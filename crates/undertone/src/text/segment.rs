@@ -1,13 +1,38 @@
-//! Sentences, and the windows in which a long text is read.
+//! Sentences, clauses, and the windows in which a long text is read.
 
 use std::ops::Range;
 
+use super::markup::breaks_line;
 use super::{Encoded, is_han};
 
 /// Words whose full stop ends no sentence.
 const ABBREVIATIONS: [&str; 11] = ["mr", "mrs", "ms", "dr", "st", "vs", "prof", "approx", "tp", "ts", "ths"];
 
+/// Words that open a clause of contrast.
+const CONTRASTS: [&str; 7] = ["but", "however", "although", "nhưng", "但", "但是", "不过"];
+/// A part with fewer tokens, such as an item of a list, is no clause of its own.
+const SHORTEST_CLAUSE: usize = 4;
+
 impl Encoded<'_> {
+    /// The tokens of each clause: sentences, cut after commas and before contrasts. Together they cover the text.
+    pub fn clauses(&self) -> Vec<Range<usize>> {
+        let mut clauses = Vec::new();
+        for sentence in self.sentences() {
+            let mut start = sentence.start;
+            for pair in self.words_in(&sentence).windows(2) {
+                let (previous, word) = (self.chars_of(&pair[0]), &pair[1]);
+                let in_number = self.chars_of(word).first().is_some_and(|c| c.value.is_numeric());
+                let after_mark = previous.last().is_some_and(|c| ",;".contains(c.value)) && !in_number;
+                let parts = after_mark || CONTRASTS.contains(&self.text_of(word).as_str());
+                if parts && (word.start - start).min(sentence.end - word.start) >= SHORTEST_CLAUSE {
+                    clauses.push(std::mem::replace(&mut start, word.start)..word.start);
+                }
+            }
+            clauses.push(start..sentence.end);
+        }
+        clauses
+    }
+
     /// The tokens of each sentence. Together they cover the text.
     ///
     /// Unicode's own rules keep "good. bad" together because the next letter is small, as it often is in reviews.
@@ -25,7 +50,7 @@ impl Encoded<'_> {
             if !gap.is_empty() {
                 closed = closed.map(|_| Some(word.start));
             }
-            if gap.contains(['\n', '\r']) {
+            if breaks_line(gap) {
                 starts.push(word.start);
                 closed = None;
             } else if self.is_spelled(word) {

@@ -63,6 +63,9 @@ pub struct Vocabulary {
     pub stand_ins: BTreeMap<char, String>,
     /// Tells the model's languages from others.
     pub guard: LanguageGuard,
+    /// Sorted words that would otherwise come apart: Chinese ones of several pieces, Vietnamese ones of two syllables.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compounds: Vec<Box<str>>,
 }
 
 impl Vocabulary {
@@ -132,13 +135,20 @@ impl Tokenizer {
         let unknown = self.vocabulary.markers.unknown;
         let text: String = std::iter::once('▁').chain(run.iter().map(|c| c.value)).collect();
         let bounds: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
+        // A hashtag runs its words together, so there any piece may be one that starts a word.
+        let hashtag = run[0].value == '#' && run.get(1).is_some_and(|c| c.value.is_ascii_alphabetic());
+        let find = |piece: &str| {
+            let opening = hashtag.then(|| self.ids.get(format!("▁{piece}").as_str())).flatten();
+            let found = self.ids.get(piece).into_iter().chain(opening).map(|&id| (id, scores[id as usize]));
+            found.max_by(|a, b| a.1.total_cmp(&b.1))
+        };
         // For each end: the best score up to it, and where that path's last piece starts, with its id.
         let mut best: Vec<Option<(f64, usize, u32)>> = vec![None; bounds.len()];
         for start in 0..bounds.len() - 1 {
             let before = best[start].map_or(0.0, |(score, ..)| score);
             for end in start + 1..bounds.len().min(start + 1 + LONGEST_PIECE) {
-                let (id, score) = match self.ids.get(&text[bounds[start]..bounds[end]]) {
-                    Some(&id) => (id, scores[id as usize]),
+                let (id, score) = match find(&text[bounds[start]..bounds[end]]) {
+                    Some(found) => found,
                     None if end == start + 1 => (unknown, self.unknown_score),
                     None => continue,
                 };

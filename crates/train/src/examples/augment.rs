@@ -27,9 +27,14 @@ pub(crate) fn splice(first: &Row, connective: &str, second: &Row) -> Row {
         opinions: aspect.opinions.as_ref().map(|spans| spans.iter().map(moved).collect()),
         ..aspect.clone()
     });
-    let mut aspects: Vec<Aspect> = Vec::new();
     // What one clause does not speak of, the other may.
-    for aspect in first.aspects.iter().flatten().cloned().chain(later).filter(|a| a.label.as_deref() != Some(ABSENT)) {
+    let is_absent = |aspect: &Aspect| aspect.label.as_deref() == Some(ABSENT);
+    let holds = |aspect: &Aspect| match is_absent(aspect) {
+        true => [first, second].iter().all(|row| topic_label(row, &aspect.term) == Some(ABSENT)),
+        false => aspect.label.is_some() || aspect.span.is_some(),
+    };
+    let mut aspects: Vec<Aspect> = Vec::new();
+    for aspect in first.aspects.iter().flatten().cloned().chain(later).filter(holds) {
         match aspects.iter_mut().find(|seen| seen.span == aspect.span && seen.term == aspect.term) {
             Some(seen) if seen.label != aspect.label => seen.label = Some(CONFLICT.into()),
             Some(_) => {}
@@ -37,6 +42,11 @@ pub(crate) fn splice(first: &Row, connective: &str, second: &Row) -> Row {
         }
     }
     Row { text: opening + &second.text, lang: first.lang.clone(), aspects: Some(aspects), ..Row::default() }
+}
+
+/// What a row says of a topic.
+pub(crate) fn topic_label<'a>(row: &'a Row, topic: &str) -> Option<&'a str> {
+    row.aspects.iter().flatten().find(|aspect| aspect.span.is_none() && aspect.term == topic)?.label.as_deref()
 }
 
 #[cfg(test)]
