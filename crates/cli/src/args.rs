@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, ValueEnum};
 use undertone::spec::Task;
-use undertone_data::Options;
-use undertone_train::Histories;
+use undertone_data::{Histories, Options};
 
 /// Sentiment, aspects and sarcasm of English, Chinese and Vietnamese text, on your own machine.
 #[derive(Parser)]

@@ -10,8 +10,7 @@ use undertone_train::eval::Answers;
 use undertone_train::{Candle, Checkpoint, Variables};
 
 use crate::args::Eval;
-use crate::models::{self, BUILT_IN};
-use crate::report;
+use crate::{models, report};
 
 pub fn run(args: &Eval) -> Result<()> {
     let mut rows = Vec::new();
@@ -28,7 +27,7 @@ pub fn run(args: &Eval) -> Result<()> {
         }
         _ => {
             let model = models::open(path.filter(|path| *path != Path::new("built-in")), Cpu::default())?;
-            [BUILT_IN.picture, BUILT_IN.sarcasm].into_iter().try_for_each(|add_on| models::extend(&model, add_on))?;
+            [models::PICTURE, models::SARCASM].into_iter().try_for_each(|add_on| models::extend(&model, add_on))?;
             Answers::new(&model, &rows, &tasks, &map, &histories)
         }
     };

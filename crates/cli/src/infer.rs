@@ -5,13 +5,12 @@ use std::sync::{OnceLock, mpsc};
 use anyhow::{Result, bail, ensure};
 use serde::Serialize;
 use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sarcasm, Sentiment};
-use undertone_data::{Reader, Row};
+use undertone_data::{Histories, Reader, Row, posts};
 use undertone_gpu::Gpu;
 use undertone_nets::Upload;
-use undertone_train::{Histories, posts};
 
 use crate::args::{BackendName, Input};
-use crate::models::{self, BUILT_IN};
+use crate::models;
 use crate::output::Output;
 
 /// One task takes the rows that are waiting, up to about this much text.
@@ -59,7 +58,7 @@ where
     match verb {
         Verb::Sentiment { .. } => model.require("sentiment"),
         Verb::Aspects(_) => model.require("aspects"),
-        Verb::Sarcasm(_) => models::extend(&model, BUILT_IN.sarcasm).and_then(|()| model.require("sarcasm")),
+        Verb::Sarcasm(_) => models::extend(&model, models::SARCASM).and_then(|()| model.require("sarcasm")),
     }?;
     let (sender, rows) = mpsc::sync_channel(256);
     let columns = if let Some(text) = &input.text {
@@ -146,7 +145,7 @@ fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> underton
         _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(posts::query).collect()),
     };
     if row.image.is_some() {
-        SIGHT.get_or_init(|| models::extend(model, BUILT_IN.picture)).clone()?;
+        SIGHT.get_or_init(|| models::extend(model, models::PICTURE)).clone()?;
     }
     Ok(Post { aspects, ..posts::post(row)? })
 }

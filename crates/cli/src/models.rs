@@ -8,17 +8,14 @@ use rayon::prelude::*;
 use undertone::{Code, Model};
 use undertone_cpu::Cpu;
 use undertone_nets::Upload;
-use undertone_train::BuiltIn;
 
-pub static BUILT_IN: BuiltIn = BuiltIn {
-    core: include_bytes!("../../../models/core.safetensors"),
-    picture: include_bytes!("../../../models/picture.safetensors"),
-    sarcasm: include_bytes!("../../../models/sarcasm.safetensors"),
-};
+pub static CORE: &[u8] = include_bytes!("../../../models/core.safetensors");
+pub static PICTURE: &[u8] = include_bytes!("../../../models/picture.safetensors");
+pub static SARCASM: &[u8] = include_bytes!("../../../models/sarcasm.safetensors");
 
 /// Opens a model file, or the built-in model.
 pub fn open<B: Upload + Clone>(path: Option<&Path>, backend: B) -> Result<Model<B>> {
-    let Some(path) = path else { return Ok(Model::open(BUILT_IN.core, backend)?) };
+    let Some(path) = path else { return Ok(Model::open(CORE, backend)?) };
     let open = || -> Result<_> {
         let (mut bytes, mut file) = (Vec::new(), std::fs::File::open(path)?);
         undertone::file::check_size(file.metadata()?.len())?;

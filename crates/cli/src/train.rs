@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use undertone_train::recipe::{Method, PictureRecipe, Recipe, SetRecipe, TransferRecipe};
-use undertone_train::{Candle, Checkpoint, Run};
+use undertone_train::{BuiltIn, Candle, Checkpoint, Run};
 
 use crate::args::{Export, MethodName, Train};
-use crate::models::BUILT_IN;
-use crate::report;
+use crate::{models, report};
 
 pub fn train(args: Train) -> Result<()> {
     let backend = Candle::on(&args.device)?;
@@ -53,7 +52,8 @@ pub fn train(args: Train) -> Result<()> {
     let output = args.output.or(args.recipe.clone().map(named)).unwrap_or_default();
     refuse_overwriting(&output, recipe.files_mut().map(|file| &*file).chain(&args.recipe))?;
     let (options, data) = (args.labelled.options(), args.data.as_deref());
-    let run = Run { recipe, options, data, built_in: BUILT_IN, backend, output: &output, resume: args.resume };
+    let built_in = BuiltIn { core: models::CORE, picture: models::PICTURE, sarcasm: models::SARCASM };
+    let run = Run { recipe, options, data, built_in, backend, output: &output, resume: args.resume };
     if let Some(study) = &run.recipe.study {
         return run.study(study, |variant| println!("{}", report::variant_table(&variant)));
     }

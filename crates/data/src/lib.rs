@@ -18,10 +18,13 @@ mod error;
 mod fields;
 mod format;
 mod header;
+mod histories;
 mod jsonl;
 mod layout;
 mod lines;
 mod names;
+#[cfg(feature = "posts")]
+pub mod posts;
 mod reader;
 mod row;
 mod semeval;
@@ -32,5 +35,6 @@ mod xlsx;
 
 pub use error::Error;
 pub use format::Format;
+pub use histories::Histories;
 pub use reader::{Options, Reader, read_all};
 pub use row::{Aspect, Row, Source};

@@ -7,13 +7,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 use undertone::spec::{Question, Task};
 use undertone::{ABSENT, Aspect, Model, Options, Post, Sarcasm, Verdict};
-use undertone_data::Row;
+use undertone_data::{Histories, Row, posts};
 use undertone_nets::Backend;
 
 use crate::dataset::{aspect_task, closed_topics};
 use crate::labels::{self, CONFLICT};
 use crate::metrics::{Comparison, F1, Judgement, Scores};
-use crate::{Histories, posts};
 
 /// A model's answers to some rows.
 pub struct Answers {

@@ -44,7 +44,7 @@ impl Kind {
             for row in rows() {
                 row.image
                     .as_deref()
-                    .map(crate::posts::find_picture)
+                    .map(undertone_data::posts::find_picture)
                     .transpose()
                     .with_context(|| format!("line {}", row.line))?;
             }

@@ -8,7 +8,7 @@ use undertone::file::{ModelFile, PICTURE_SPEC, Uploader};
 use undertone::sight::PictureSpec;
 use undertone::spec::Task;
 use undertone_cpu::Cpu;
-use undertone_data::Row;
+use undertone_data::{Row, posts};
 use undertone_nets::hct::{Hct, HctConfig, Pair};
 use undertone_nets::vision::{GRID, Vision, VisionConfig};
 use undertone_nets::{Backend, LayerConfig, Weights};
@@ -19,7 +19,7 @@ use super::{Job, Trained, timm};
 use crate::dataset::Set;
 use crate::examples::Builder;
 use crate::memo::States;
-use crate::{Tensors, export, posts};
+use crate::{Tensors, export};
 
 /// How often a post is trained without its text. The core knows its own training texts too well to leave the picture
 /// much to explain, and a post may have no text.

@@ -10,7 +10,7 @@ use undertone::file::{EXTENDS, ModelFile, SARCASM_SPEC, Writer};
 use undertone::paragraphs::{Paragraphs, Vector};
 use undertone::sarcasm::{LABELS, SarcasmSpec, WORD_TABLES};
 use undertone::spec::Task;
-use undertone_data::Row;
+use undertone_data::{Histories, Row};
 use undertone_nets::sarcasm::{Comment, DOCUMENT_WIDTH, SarcasmConfig, SarcasmNet};
 use undertone_nets::{Backend, Quantized, Weights};
 
@@ -18,7 +18,7 @@ use super::fit::{Case, Head, fit};
 use super::{Job, Trained};
 use crate::dataset::Set;
 use crate::examples::{Answer, Builder};
-use crate::{Histories, Tensors, base};
+use crate::{Tensors, base};
 
 /// Bits a value in PV-DM's word vectors.
 const WORD_BITS: usize = 5;

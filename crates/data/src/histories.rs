@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use undertone_data::Row;
+use crate::Row;
 
 /// The comments in a history that is looked up by name.
 const COMMENTS: usize = 20;
@@ -35,16 +35,15 @@ impl Histories {
     }
 
     /// All texts of each author, then of each forum.
-    pub(crate) fn documents(&self) -> impl Iterator<Item = &[String]> {
+    pub fn documents(&self) -> impl Iterator<Item = &[String]> {
         self.0.iter().flat_map(BTreeMap::values).map(Vec::as_slice)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use undertone_data::Source;
-
     use super::*;
+    use crate::Source;
 
     #[test]
     fn a_history_never_holds_the_comment_itself() {

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use undertone::{AspectQuery, Code, Error, Picture, Post, Result};
-use undertone_data::{Aspect, Row};
 
-use crate::Histories;
+use crate::{Aspect, Histories, Row};
 
 /// How a row's aspect is asked of a model.
 pub fn query(aspect: &Aspect) -> AspectQuery {
@@ -31,7 +30,7 @@ pub fn comment(row: &Row, histories: &Histories) -> Post {
 }
 
 /// Fails unless the path names a file. A device or a pipe might never end.
-pub(crate) fn find_picture(path: &Path) -> Result<()> {
+pub fn find_picture(path: &Path) -> Result<()> {
     if path.is_file() {
         return Ok(());
     }
