@@ -15,6 +15,9 @@ export const BUILDS = Object.keys(FEATURES);
  */
 const KEEP_OFFSETS = "-Cllvm-args=-disable-lsr";
 
+/** wasm-opt does not know of `#[inline(never)]`, and would join all kernels in one function. */
+const KEEP_KERNELS_APART = "--no-inline=*Linear::multiply*";
+
 export const hashOf = (contents) => createHash("sha256").update(contents).digest("hex").slice(0, 12);
 
 /** Each build has its own folder, since a change of flags rebuilds everything. */
@@ -47,7 +50,7 @@ export function buildWasm(crate, build) {
     rmSync(folder, { recursive: true, force: true });
     run(buildTool("undertone-bindgen"), [compiled, folder]);
     // wasm-opt reads the features that it may use from the file, so the plain build stays plain.
-    tool("binaryen/bin/wasm-opt", ["-O3", path.join(folder, "engine_bg.wasm"), "-o", wasm]);
+    tool("binaryen/bin/wasm-opt", [KEEP_KERNELS_APART, "-O3", path.join(folder, "engine_bg.wasm"), "-o", wasm]);
     writeFileSync(stamp, hash);
   }
   return { wasm, bindings };

@@ -4,21 +4,10 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { output } from "../../scripts/lib/shell.js";
 import { temporaryFolder } from "../support/fixtures.js";
+import { inProcess } from "../support/node.js";
 import { watchMemories } from "../support/patches.js";
 import { largePhoto } from "../support/pictures/index.js";
-
-/** Runs a function's source in a new process, and returns its result. Fails if the process does not end by itself. */
-function inProcess(body, prelude = "") {
-  const source = `${prelude}; console.log(JSON.stringify(await (${body})(await import("undertone"))));`;
-  const printed = output(process.execPath, ["--expose-gc", "--input-type=module", "--eval", source], {
-    stdio: ["ignore", "pipe", "inherit"],
-    timeout: 600_000,
-  });
-  assert.ok(printed, "the process failed or did not end");
-  return JSON.parse(printed);
-}
 
 const answerWithoutDisposing = async ({ load }) => (await (await load()).sentiment("")).label;
 
@@ -27,7 +16,7 @@ test("a pending call keeps the process alive, and an idle model does not", () =>
 });
 
 test("the first releases of Node 20, without getBuiltinModule, work too", () => {
-  assert.equal(inProcess(answerWithoutDisposing, "delete process.getBuiltinModule"), "unknown");
+  assert.equal(inProcess(answerWithoutDisposing, { prelude: "delete process.getBuiltinModule" }), "unknown");
 });
 
 test("memory stays flat over 50 loads", () => {
@@ -49,18 +38,21 @@ test("memory stays flat over 50 loads", () => {
 });
 
 test("memory stays flat over 10,000 calls", () => {
-  const [early, late] = inProcess(async ({ load }) => {
-    const model = await load({ workers: 0 });
-    const sizes = [];
-    for (let call = 1; call <= 10_000; call++) {
-      // Most calls skip the network, to keep the test short; they cross the same bindings.
-      await model.sentiment(call % 10 === 0 ? `Good ${call % 7}.` : " ".repeat(200));
-      if (call % 5000 !== 0) continue;
-      globalThis.gc();
-      sizes.push({ wasm: globalThis.memories[0].deref().buffer.byteLength, heap: process.memoryUsage().heapUsed });
-    }
-    return sizes;
-  }, `(${watchMemories})()`);
+  const [early, late] = inProcess(
+    async ({ load }) => {
+      const model = await load({ workers: 0 });
+      const sizes = [];
+      for (let call = 1; call <= 10_000; call++) {
+        // Most calls skip the network, to keep the test short; they cross the same bindings.
+        await model.sentiment(call % 10 === 0 ? `Good ${call % 7}.` : " ".repeat(200));
+        if (call % 5000 !== 0) continue;
+        globalThis.gc();
+        sizes.push({ wasm: globalThis.memories[0].deref().buffer.byteLength, heap: process.memoryUsage().heapUsed });
+      }
+      return sizes;
+    },
+    { prelude: `(${watchMemories})()` },
+  );
   assert.equal(late.wasm, early.wasm);
   assert.ok(late.heap - early.heap < 1e6, `${early.heap} bytes grew to ${late.heap}`);
 });
@@ -80,7 +72,7 @@ test("the memory that decoded a photo of 50 megapixels is given back", async (t)
       model.dispose();
       return { regions, held };
     },
-    `(${watchMemories})(); globalThis.file = ${JSON.stringify(file)}`,
+    { prelude: `(${watchMemories})(); globalThis.file = ${JSON.stringify(file)}` },
   );
   assert.ok(regions.length > 0);
   assert.deepEqual(held, [true, false], "the engine's and the decoder's");

@@ -5,6 +5,7 @@
 
 pub mod attention;
 mod dot;
+mod known_answer;
 mod linear;
 pub mod math;
 mod pool;
@@ -34,7 +35,7 @@ impl Cpu {
 
 impl Default for Cpu {
     fn default() -> Self {
-        Self::with_kernel(Kernel::available()[0])
+        Self::with_kernel(Kernel::best().expect("no integer kernel gives right answers here"))
     }
 }
 

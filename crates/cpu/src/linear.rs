@@ -10,7 +10,7 @@ use crate::math::{self, ROUNDER};
 use crate::pool::{Buffer, Line, lines};
 
 /// Rows whose activations are interleaved, and vectors of columns whose codes are.
-const ROWS: usize = if cfg!(target_arch = "wasm32") { 8 } else { 5 };
+pub(crate) const ROWS: usize = if cfg!(target_arch = "wasm32") { 8 } else { 5 };
 const VECTORS: usize = 2;
 /// A tile keeps `HEIGHT × VECTORS` sums in registers, which leaves room for its operands among x86's sixteen. Browsers
 /// reserve some of those.
@@ -73,6 +73,9 @@ impl Linear {
         self.runs * (self.run + 1) + 1
     }
 
+    /// A function of its own for each kernel: `known_answer` then checks the very code that layers run, and a browser
+    /// compiles only the kernel that is used. `scripts/lib/wasm.js` names it, so that `wasm-opt` leaves it so.
+    #[inline(never)]
     fn multiply<D: Dot>(&self, dot: D, x: &Rows, activation: Activation) -> Rows {
         let (count, length, columns) = (x.count(), self.tile_length(), self.scales.len());
         let (mut tiles, mut groups) =

@@ -9,7 +9,11 @@ pub(crate) mod wasm;
 #[cfg(target_arch = "x86_64")]
 pub(crate) mod x86;
 
+use std::sync::OnceLock;
+
 use fearless_simd::prelude::*;
+
+use crate::known_answer::is_exact;
 
 /// A vector of 32-bit lanes, each holding one output column's group of operands or its sum.
 pub(crate) type Lanes<D> = <<D as Dot>::Simd as Simd>::i32s;
@@ -59,7 +63,7 @@ pub(crate) enum Choice {
     RelaxedQuads(wasm::Quads),
     #[cfg(all(target_arch = "wasm32", target_feature = "relaxed-simd"))]
     RelaxedPairs(wasm::Pairs),
-    #[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(target_feature = "relaxed-simd")))]
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
     Plain(wasm::Plain),
     #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     Portable,
@@ -70,6 +74,12 @@ pub(crate) enum Choice {
 pub struct Kernel(pub(crate) Choice);
 
 impl Kernel {
+    /// The fastest kernel that gives the right answer to a small product, which is tried once.
+    pub fn best() -> Option<Self> {
+        static BEST: OnceLock<Option<Kernel>> = OnceLock::new();
+        *BEST.get_or_init(|| Self::available().into_iter().find(|&kernel| is_exact(kernel)))
+    }
+
     /// The kernels that can run here, fastest first. Never empty.
     pub fn available() -> Vec<Self> {
         #[cfg(target_arch = "x86_64")]
@@ -101,7 +111,7 @@ macro_rules! with_dot {
             Choice::RelaxedQuads($dot) => $body,
             #[cfg(all(target_arch = "wasm32", target_feature = "relaxed-simd"))]
             Choice::RelaxedPairs($dot) => $body,
-            #[cfg(all(target_arch = "wasm32", target_feature = "simd128", not(target_feature = "relaxed-simd")))]
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             Choice::Plain($dot) => $body,
             #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
             Choice::Portable => fearless_simd::dispatch!(fearless_simd::Level::baseline(), simd => {

@@ -1,4 +1,4 @@
-//! WebAssembly: two forms of the relaxed dot product, or plain SIMD for engines without it.
+//! WebAssembly: two forms of the relaxed dot product, and plain SIMD for engines that lack it or get it wrong.
 
 use std::arch::wasm32::*;
 
@@ -17,12 +17,25 @@ pub(super) fn choices(level: Level) -> [Option<Choice>; 1] {
 /// On x86 without VNNI, engines build the four-way product from the two-way one and a second multiplication, so the
 /// two-way one is twice as fast there. That case gives itself away by saturating on operands past 7 bits.
 #[cfg(target_feature = "relaxed-simd")]
-pub(super) fn choices(level: Level) -> [Option<Choice>; 2] {
+pub(super) fn choices(level: Level) -> [Option<Choice>; 3] {
     let (a, b) = std::hint::black_box((i8x16_splat(127), u8x16_splat(255)));
     let emulated = i32x4_extract_lane::<0>(i32x4_relaxed_dot_i8x16_i7x16_add(a, b, i32x4_splat(0))) == 2 * 32_767;
     let simd = level.as_wasm_simd128();
-    let (quads, pairs) = (simd.map(Quads).map(Choice::RelaxedQuads), simd.map(Pairs).map(Choice::RelaxedPairs));
-    if emulated { [pairs, quads] } else { [quads, pairs] }
+    let quads = simd.map(Quads).filter(is_right_unoptimised).map(Choice::RelaxedQuads);
+    let pairs = simd.map(Pairs).filter(is_right_unoptimised).map(Choice::RelaxedPairs);
+    let plain = simd.map(Plain).map(Choice::Plain);
+    if emulated { [pairs, quads, plain] } else { [quads, pairs, plain] }
+}
+
+/// On x86 without AVX, V8's baseline compiler lets the two-way product overwrite an operand. The check of the real tile
+/// misses that once another instance has had the tile optimised, yet a debugger brings the baseline code back. This
+/// function runs too seldom to be optimised, so it always shows what the baseline compiler makes of the instruction.
+#[cfg(target_feature = "relaxed-simd")]
+fn is_right_unoptimised<D: Dot<Simd = WasmSimd128>>(dot: &D) -> bool {
+    let operands = [i32x4_splat(1), i8x16_splat(-3), i8x16_splat(5)].map(|it| it.simd_into(dot.simd()));
+    let [sums, activations, codes]: [Lanes; 3] = std::hint::black_box(operands);
+    let sums = dot.dot(sums, activations, codes);
+    (if D::NARROW { dot.widen(sums) } else { sums })[0] == 1 + 4 * (-3 * 5)
 }
 
 /// `i32x4.relaxed_dot_i8x16_i7x16_add_s`.
@@ -73,11 +86,9 @@ impl Dot for Pairs {
 }
 
 /// `i32x4.dot_i16x8_s`, on codes that are widened as they load.
-#[cfg(not(target_feature = "relaxed-simd"))]
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plain(WasmSimd128);
 
-#[cfg(not(target_feature = "relaxed-simd"))]
 impl Dot for Plain {
     type Simd = WasmSimd128;
     const GROUP: usize = 2;
