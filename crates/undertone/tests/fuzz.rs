@@ -1,14 +1,18 @@
-//! Model files that are changed under a valid checksum are refused, or answer with numbers. None panics.
+//! Model files and add-ons that are changed under a valid checksum are refused, or answer with numbers. None panics.
 //!
 //! `FUZZ_SECONDS` lengthens the run, and `FUZZ_MODELS` names a folder of further files to start from.
 
+#[path = "fuzz/add_ons.rs"]
+mod add_ons;
+
+use std::panic::RefUnwindSafe;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use pollster::block_on;
 use serde_json::{Value, json};
 use undertone::file::{ModelFile, PICTURE_SPEC, SARCASM_SPEC, SPEC, Writer, seal};
-use undertone::{AspectQuery, Model, Options, Picture, Post};
+use undertone::{AspectQuery, Info, Model, Options, Picture, Post, Result};
 use undertone_cpu::Cpu;
 
 const FORMAT_1: &[u8] = include_bytes!("../../../tests/fixtures/format-1.safetensors");
@@ -48,10 +52,11 @@ fn change(value: &mut Value, rng: &mut Rng) {
     }
 }
 
-fn changed(original: &[u8], rng: &mut Rng) -> Vec<u8> {
+/// Changes one of these descriptions or, if the file does not have the one that is drawn, a few of its bytes.
+fn changed(original: &[u8], descriptions: &[&str], rng: &mut Rng) -> Vec<u8> {
     let (file, mut writer) = (ModelFile::open(original).unwrap(), Writer::default());
     writer.copy(&file, |_| true);
-    let name = rng.choice([SPEC, SPEC, PICTURE_SPEC, SARCASM_SPEC]).unwrap();
+    let name = rng.choice(descriptions).unwrap();
     if let Some(mut description) = file.description::<Value>(name).unwrap() {
         (0..rng.usize(1..4)).for_each(|_| change(&mut description, rng));
         writer.describe(name, &description).unwrap();
@@ -75,25 +80,33 @@ fn ask_everything(model: &Model<Cpu>, rng: &mut Rng) {
         Post { aspects: Some(["tea", "price"].map(|name| AspectQuery::Name(name.into())).into()), ..post.clone() };
     let options = Options { sentences: true, explain: post.text.len() < 100, ..Options::default() };
     let posts = [post, named];
-    _ = (block_on(model.aspects(&posts, options)), block_on(model.sarcasm(&posts[..1])));
-    for result in block_on(model.sentiment(&posts[..1], options)).into_iter().flatten().flatten() {
-        assert!(result.verdict.probabilities.iter().flatten().all(|(_, chance)| chance.is_finite()), "{result:?}");
+    // A call may fail, but what it answers must be numbers.
+    let mut chances = Vec::new();
+    for result in answers(model.sentiment(&posts[..1], options)) {
+        chances.extend(result.verdict.probabilities);
     }
+    for aspect in answers(model.aspects(&posts, options)).flat_map(|result| result.aspects) {
+        chances.extend(aspect.verdict.probabilities);
+    }
+    chances.extend(answers(model.sarcasm(&posts[..1])).filter_map(|result| result.probabilities));
+    assert!(chances.iter().flatten().all(|(_, chance)| chance.is_finite()), "{chances:?}");
+    let vectors = answers(model.embed(&posts[..1])).filter_map(|result| result.embedding);
+    assert!(vectors.flatten().all(f32::is_finite));
 }
 
-#[test]
-fn changed_models_are_refused_or_answer() {
+fn answers<T>(call: impl Future<Output = Result<Vec<Result<T>>>>) -> impl Iterator<Item = T> {
+    block_on(call).into_iter().flatten().flatten()
+}
+
+/// Tries seed after seed. Some of the changed files must open, and some must not.
+fn fuzz(open_changed: impl Fn(&mut Rng) -> Result<Model<Cpu>> + RefUnwindSafe) {
     let seconds = std::env::var("FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let more = std::env::var("FUZZ_MODELS").into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
-    let files: Vec<_> =
-        more.map(|file| std::fs::read(file.unwrap().path()).unwrap()).chain([FORMAT_1.into()]).collect();
     let (end, mut opened, mut tried) = (Instant::now() + Duration::from_secs(seconds), 0, 0);
     let mut failed = Vec::new();
     while tried < 1500 || Instant::now() < end {
         let attempt = || {
             let rng = &mut Rng::with_seed(tried);
-            let model = Model::open(&changed(rng.choice(&files).unwrap(), rng), Cpu::default());
-            model.map(|model| ask_everything(&model, rng)).is_ok()
+            open_changed(rng).map(|model| ask_everything(&model, rng)).is_ok()
         };
         match std::panic::catch_unwind(attempt) {
             Ok(opens) => opened += u64::from(opens),
@@ -103,4 +116,33 @@ fn changed_models_are_refused_or_answer() {
     }
     eprintln!("{opened} of {tried} opened");
     assert!(failed.is_empty() && (1..tried).contains(&opened), "these seeds fail: {failed:?}");
+}
+
+#[test]
+fn changed_models_are_refused_or_answer() {
+    let more = std::env::var("FUZZ_MODELS").into_iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
+    let files: Vec<_> =
+        more.map(|file| std::fs::read(file.unwrap().path()).unwrap()).chain([FORMAT_1.into()]).collect();
+    let descriptions = [SPEC, SPEC, PICTURE_SPEC, SARCASM_SPEC];
+    fuzz(|rng| Model::open(&changed(rng.choice(&files).unwrap(), &descriptions, rng), Cpu::default()));
+}
+
+fn fuzz_add_on(make: fn(&ModelFile) -> Vec<u8>, is_attached: fn(Info) -> bool) {
+    let attached = |add_on: &[u8]| {
+        let model = Model::open(FORMAT_1, Cpu::default())?;
+        model.attach(add_on).map(|()| model)
+    };
+    let add_on = make(&ModelFile::open(FORMAT_1).unwrap());
+    assert!(is_attached(attached(&add_on).unwrap().info()));
+    fuzz(|rng| attached(&changed(&add_on, &[PICTURE_SPEC, SARCASM_SPEC], rng)));
+}
+
+#[test]
+fn changed_picture_add_ons_are_refused_or_answer() {
+    fuzz_add_on(add_ons::picture, |info| info.pictures);
+}
+
+#[test]
+fn changed_sarcasm_add_ons_are_refused_or_answer() {
+    fuzz_add_on(add_ons::sarcasm, |info| info.tasks.contains(&"sarcasm"));
 }
