@@ -1,7 +1,6 @@
 // Texts whose label is beyond doubt, on the shipped weights.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
 import { after, test } from "node:test";
 import { load } from "undertone";
 import { readRows } from "../../scripts/lib/rows.js";
@@ -16,13 +15,13 @@ const CLEAR = [
   { text: "Hàng kém chất lượng, giao sai màu, rất thất vọng.", label: "negative" },
 ].map((row) => ({ kind: "clear", ...row }));
 
-/** Further cases, where a folder of them lies beside the checkout. `not` names a label that is wrong. */
-const FIELD_CASES = inRoot("../shared/cases/text.jsonl");
+/** Kinds of text that trip up similar libraries, model-labelled. `not` names a label that is wrong. */
+const FIELD_CASES = readRows(inRoot("tests/cases/text.jsonl"));
 
 const model = await load();
 after(model.dispose);
 
-for (const { kind, text, label, not } of [...CLEAR, ...(existsSync(FIELD_CASES) ? readRows(FIELD_CASES) : [])]) {
+for (const { kind, text, label, not } of [...CLEAR, ...FIELD_CASES]) {
   test(`${kind}: ${JSON.stringify(text)}`, async () => {
     const result = await model.sentiment(text);
     if (not) assert.notEqual(result.label, not);
