@@ -40,7 +40,7 @@ const stages = {
     tool("eslint/bin/eslint.js", ["--max-warnings", "0"]);
   },
   types() {
-    for (const project of ["crates/wasm/ts", "www"]) tool("typescript/bin/tsc", ["--project", project]);
+    for (const project of ["package", "www"]) tool("typescript/bin/tsc", ["--project", project]);
   },
   clippy: () => cargo(["clippy", "--workspace", "--all-targets", "--release", "--", "-D", "warnings"]),
   rust() {

@@ -9,4 +9,5 @@ export const OPERATIONS = {
   "found aspects": { verb: "aspects" },
   "6 topics": { verb: "aspects", fields: { aspects: TOPICS }, flags: ["--aspects", TOPICS.join(",")] },
   sarcasm: { verb: "sarcasm" },
+  embed: { verb: "embed" },
 };

@@ -49,6 +49,7 @@ export async function scaling({ measure, data, quick }) {
     "sentiment, 200 sentences as one text": (n) => ({ verb: "sentiment", posts: first(200 * n).join(" ") }),
     "aspects, 200 sentences as one text": (n) => ({ verb: "aspects", posts: first(200 * n).join(" ") }),
     "sarcasm, 200 sentences as one text": (n) => ({ verb: "sarcasm", posts: first(200 * n).join(" ") }),
+    "embed, 200 sentences as one text": (n) => ({ verb: "embed", posts: first(200 * n).join(" ") }),
     "sentiment, a batch of 200": (n) => ({ verb: "sentiment", posts: first(200 * n) }),
     "aspects, 25 names": (n) => ({
       verb: "aspects",

@@ -6,7 +6,7 @@ import { build as rolldown } from "rolldown";
 import { inRoot, ScriptError, tool } from "./shell.js";
 import { BUILDS, buildWasm, hashOf } from "./wasm.js";
 
-const SOURCE = inRoot("crates/wasm/ts");
+const SOURCE = inRoot("package");
 const MODELS = ["core", "picture", "sarcasm"];
 
 async function bundle(input, output, options = {}) {
@@ -69,7 +69,7 @@ export async function buildPackage() {
   mkdirSync(inRoot("dist"));
   const assets = emitAssets({
     // Without imports or exports, the worker runs wherever a bundler copies it, as a script or as a module.
-    "worker.js": await bundle(path.join(SOURCE, "worker.ts"), { format: "iife" }, { plugins: [bindings] }),
+    "worker.js": await bundle(path.join(SOURCE, "workers/worker.ts"), { format: "iife" }, { plugins: [bindings] }),
     ...Object.fromEntries(MODELS.map((name) => [`${name}.safetensors`, models[name]])),
     ...Object.fromEntries(Object.entries(builds).map(([name, { wasm }]) => [`${name}.wasm`, readFileSync(wasm)])),
   });

@@ -9,7 +9,7 @@ after(model.dispose);
 test("the model says what it can do", () => {
   assert.equal(model.backend, "cpu");
   assert.deepEqual(model.labels, ["negative", "neutral", "positive"]);
-  assert.deepEqual(model.tasks, ["sentiment", "aspects", "sarcasm"]);
+  assert.deepEqual(model.tasks.toSorted(), ["aspects", "embed", "sarcasm", "sentiment"]);
   assert.equal(model.pictures, true);
   assert.deepEqual([...model.languages].sort(), ["en", "vi", "zh"]);
 });
@@ -52,6 +52,16 @@ test("aspects are judged as asked, in order, or else found", async () => {
   assert.equal(aspects[1].start, start);
   assert.equal(aspects[2].start, null);
   for (const found of (await model.aspects(text)).aspects) assert.equal(text.slice(found.start, found.end), found.term);
+});
+
+test("a name that is present has the clause that shows it, and no other aspect has one", async () => {
+  const text = "😍 The pasta was superb. It took three weeks for the parcel to arrive.";
+  const start = text.indexOf("pasta");
+  const { aspects } = await model.aspects({ text, aspects: ["delivery", "parking", { start, end: start + 5 }] });
+  const [{ clause }, absent, span] = aspects;
+  assert.match(clause.text, /^It took three weeks for the parcel to arrive/);
+  assert.equal(text.slice(clause.start, clause.end), clause.text);
+  assert.deepEqual([absent.label, "clause" in absent, "clause" in span], ["absent", false, false]);
 });
 
 test("posts may be proxies and carry other fields", async () => {

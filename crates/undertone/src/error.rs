@@ -1,9 +1,10 @@
 //! Errors, each with a stable code.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The kind of an [`Error`]. Its kebab-case name is the `code` that callers see.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "EngineErrorCode"))]
 #[serde(rename_all = "kebab-case")]
 pub enum Code {
     /// The bytes are not a model file.
@@ -33,7 +34,7 @@ pub enum Code {
 }
 
 /// What went wrong.
-#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
 pub struct Error {
     /// For programs.

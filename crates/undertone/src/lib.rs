@@ -13,6 +13,7 @@ pub mod paragraphs;
 mod passes;
 mod picture;
 mod post;
+mod posts_and_errors;
 mod reader;
 mod results;
 mod running;
@@ -22,12 +23,15 @@ pub mod sight;
 pub mod spec;
 pub mod text;
 pub mod transfer;
+#[cfg(test)]
+mod typescript;
 
 pub use embed::unit;
 pub use error::{Code, Error, Result};
 pub use model::{Info, Model};
 pub use picture::{MAX_PIXELS, Picture};
 pub use post::{AspectQuery, Content, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};
+pub use posts_and_errors::PostsAndErrors;
 pub use reader::{Reader, in_passage};
 pub use results::{
     ABSENT, Aspect, Aspects, Embedding, Region, Sarcasm, Sentence, Sentiment, Span, UNKNOWN, Verdict, Word,

@@ -15,6 +15,7 @@ use crate::{ABSENT, Code, Error, Reader, Result};
 
 /// What a model can do.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "ModelInfo"))]
 pub struct Info {
     /// The labels of `sentiment`, or of `aspects` in a model without it.
     pub labels: Vec<String>,

@@ -17,6 +17,7 @@ pub const MAX_NAME_CHARS: usize = 200;
 /// A text, and what to judge in it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "EnginePost", optional_fields))]
 pub struct Post {
     /// The text.
     pub text: String,
@@ -29,24 +30,30 @@ pub struct Post {
     pub image: Option<Picture>,
     /// For sarcasm: the earlier turns or the headline, oldest first.
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub context: Vec<String>,
     /// For sarcasm: other comments by its author.
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub author_history: Vec<String>,
     /// For sarcasm: other comments from its forum.
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     pub forum_history: Vec<String>,
 }
 
 /// An aspect to judge.
+/// It is a name, which need not stand in the text, or a span of the text.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "an aspect must be a name, or { term, start, end } with whole-number offsets")]
+#[cfg_attr(test, derive(ts_rs::TS), ts(untagged))]
 pub enum AspectQuery {
     /// A word of the text, or a topic that it may only imply.
     Name(String),
     /// A part of the text.
     Span {
         /// If given, what the offsets must select.
+        #[cfg_attr(test, ts(optional))]
         term: Option<String>,
         /// First offset, in the call's [`Units`].
         start: usize,
@@ -68,6 +75,7 @@ pub enum Units {
 /// Options of one call.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(rename = "EngineOptions"))]
 pub struct Options {
     /// Also judge each sentence.
     pub sentences: bool,

@@ -11,13 +11,17 @@ pub const ABSENT: &str = "absent";
 
 /// A label with the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Verdict {
     /// The likeliest class, [`UNKNOWN`] or [`ABSENT`].
     pub label: String,
     /// P(positive) − P(negative), where the classes are polarities or stars.
+    /// `None` for other classes, and without probabilities.
     pub score: Option<f32>,
     /// Each class's probability, in the model's order.
+    /// `None` for [`UNKNOWN`] and [`ABSENT`].
     #[serde(serialize_with = "as_map")]
+    #[cfg_attr(test, ts(type = "Record<string, number> | null"))]
     pub probabilities: Option<Vec<(String, f32)>>,
 }
 
@@ -48,6 +52,7 @@ impl Verdict {
 
 /// A part of the caller's string.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Span {
     /// What the offsets select.
     pub text: String,
@@ -59,6 +64,7 @@ pub struct Span {
 
 /// A sentence judged on its own.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Sentence {
     /// Where it stands.
     #[serde(flatten)]
@@ -70,6 +76,7 @@ pub struct Sentence {
 
 /// A word and its pull on the result.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Word {
     /// Where it stands.
     #[serde(flatten)]
@@ -81,6 +88,7 @@ pub struct Word {
 
 /// A part of a picture, in its own pixels.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Region {
     /// The left edge.
     pub x: u32,
@@ -96,41 +104,52 @@ pub struct Region {
 
 /// The answer of `sarcasm`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Sarcasm {
     /// `sincere`, `sarcastic` or [`UNKNOWN`].
     pub label: String,
     /// Each label's probability.
+    /// `None` for [`UNKNOWN`].
     #[serde(serialize_with = "as_map")]
+    #[cfg_attr(test, ts(type = "Record<string, number> | null"))]
     pub probabilities: Option<Vec<(String, f32)>>,
 }
 
 /// The answer of `sentiment`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Sentiment {
     /// The whole text's label.
     #[serde(flatten)]
     pub verdict: Verdict,
     /// Each sentence, if asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub sentences: Option<Vec<Sentence>>,
     /// Whether one sentence is clearly positive and another clearly negative, if sentences were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub mixed: Option<bool>,
     /// Each word's weight, if asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub words: Option<Vec<Word>>,
     /// Where the model looked, if it judged a picture too.
+    /// Heaviest first.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub regions: Option<Vec<Region>>,
 }
 
 /// One judged aspect.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Aspect {
     /// What the offsets select, or the name that was asked where there are none.
     pub term: String,
     /// The name that was asked, if any. It differs from `term` when the text spells it in another way.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub name: Option<String>,
     /// First offset; `None` for an aspect that is implied, absent or in the title.
     pub start: Option<usize>,
@@ -143,14 +162,18 @@ pub struct Aspect {
     pub opinions: Vec<Span>,
     /// For a topic that is present: the clause that shows it best.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub clause: Option<Span>,
     /// Where the model looked, if it judged a picture too.
+    /// Heaviest first.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
     pub regions: Option<Vec<Region>>,
 }
 
 /// The answer of `aspects`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Aspects {
     /// In the order asked, or in the text's order when the model found them.
     pub aspects: Vec<Aspect>,

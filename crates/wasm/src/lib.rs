@@ -1,37 +1,29 @@
-//! The WebAssembly bindings. Fetching, caching and workers are in `ts/`.
+//! The WebAssembly bindings. Fetching, caching and workers are in `package/`, which declares these functions in
+//! `bindings.d.ts`.
 
 mod picture;
 
 use std::rc::Rc;
 
-use js_sys::Array;
-use serde::Serialize;
-use undertone::{Code, Error, Model, Options, Post, Units};
-use undertone_cpu::Cpu;
+use js_sys::{Array, Float32Array};
+use serde::{Deserialize, Serialize};
+use undertone::{Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Units};
+use undertone_cpu::{Cpu, Kernel};
 use undertone_gpu::Gpu;
 use undertone_nets::Backend;
 use wasm_bindgen::prelude::*;
 
-#[wasm_bindgen(typescript_custom_section)]
-const TYPES: &str = r#"
-export interface EngineInfo { labels: string[]; tasks: string[]; languages: string[]; pictures: boolean; id: string }
-export interface EnginePost {
-  text: string;
-  aspects?: (string | { term?: string; start: number; end: number })[];
-  image?: { size: [number, number]; rgba: Uint8Array };
-  context?: string[];
-  authorHistory?: string[];
-  forumHistory?: string[];
-}
-export interface EngineOptions { sentences?: boolean; explain?: boolean }
-"#;
-
-/// A post's place in the results.
+/// Stands in the place of a post's answer.
 #[derive(Serialize)]
-#[serde(untagged)]
-enum Outcome<T> {
-    Done(T),
-    Failed { error: Error },
+struct Failure {
+    error: Error,
+}
+
+/// What JavaScript adds to a post: its decoded picture. If that could not be decoded, it sends only an error.
+#[derive(Deserialize)]
+struct Decoded {
+    image: Option<picture::Square>,
+    error: Option<Error>,
 }
 
 fn to_js(value: impl Serialize) -> JsValue {
@@ -40,15 +32,6 @@ fn to_js(value: impl Serialize) -> JsValue {
 
 fn from_js<T: serde::de::DeserializeOwned>(value: JsValue) -> Result<T, Error> {
     serde_wasm_bindgen::from_value(value).map_err(|cause| Error::new(Code::InvalidInput, cause.to_string()))
-}
-
-/// Puts the answers to the well-formed posts back among the errors of the others.
-fn merge<T: Serialize>(errors: Vec<Option<Error>>, answers: Vec<Result<T, Error>>) -> JsValue {
-    let mut answers = answers.into_iter();
-    let results = errors.into_iter().filter_map(|error| error.map(Err).or_else(|| answers.next()));
-    to_js(
-        results.map(|result| result.map_or_else(|error| Outcome::Failed { error }, Outcome::Done)).collect::<Vec<_>>(),
-    )
 }
 
 /// Shared with the calls under way, which may outlive their engine.
@@ -69,7 +52,9 @@ impl Engine {
     /// Opens a model file on the CPU.
     #[wasm_bindgen(constructor)]
     pub fn new(bytes: &[u8]) -> Result<Engine, JsValue> {
-        Ok(Self { model: Loaded::Cpu(Rc::new(Model::open(bytes, Cpu::default()).map_err(to_js)?)) })
+        let message = "this browser or Node computes WebAssembly's SIMD wrongly on this processor; update it";
+        let kernel = Kernel::best().ok_or_else(|| to_js(Error::new(Code::BackendUnavailable, message)))?;
+        Ok(Self { model: Loaded::Cpu(Rc::new(Model::open(bytes, Cpu::with_kernel(kernel)).map_err(to_js)?)) })
     }
 
     /// Opens a model file on WebGPU. Freeing the engine frees the GPU's memory.
@@ -89,7 +74,6 @@ impl Engine {
     }
 
     /// What the model can do.
-    #[wasm_bindgen(unchecked_return_type = "EngineInfo")]
     pub fn info(&self) -> JsValue {
         to_js(match &self.model {
             Loaded::Cpu(model) => model.info(),
@@ -98,13 +82,7 @@ impl Engine {
     }
 
     /// Answers a verb for each post, or gives `{ error }` in its place. Offsets count UTF-16 units.
-    #[wasm_bindgen(unchecked_return_type = "Promise<unknown[]>")]
-    pub fn run(
-        &self,
-        #[wasm_bindgen(unchecked_param_type = "\"sentiment\" | \"aspects\" | \"sarcasm\"")] verb: String,
-        #[wasm_bindgen(unchecked_param_type = "EnginePost[]")] posts: Array,
-        #[wasm_bindgen(unchecked_param_type = "EngineOptions")] options: JsValue,
-    ) -> js_sys::Promise {
+    pub fn run(&self, verb: String, posts: Array, options: JsValue) -> js_sys::Promise {
         let model = self.model.clone();
         wasm_bindgen_futures::future_to_promise(async move {
             match &model {
@@ -117,17 +95,29 @@ impl Engine {
 }
 
 fn read_post(post: JsValue) -> Result<Post, Error> {
-    Ok(Post { image: picture::of_post(post.clone())?, ..from_js(post)? })
+    match from_js(post.clone())? {
+        Decoded { error: Some(error), .. } => Err(error),
+        Decoded { image, .. } => Ok(Post { image: image.map(picture::Square::read).transpose()?, ..from_js(post)? }),
+    }
 }
 
 async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
     model.require(verb)?;
     let options = Options { units: Units::Utf16, ..from_js(options)? };
-    let mut valid: Vec<Post> = Vec::new();
-    let errors = posts.iter().map(|post| read_post(post).map(|post| valid.push(post)).err()).collect();
+    let read: PostsAndErrors = posts.iter().map(read_post).collect();
+    let posts = read.posts();
     Ok(match verb {
-        "aspects" => merge(errors, model.aspects(&valid, options).await?),
-        "sarcasm" => merge(errors, model.sarcasm(&valid).await?),
-        _ => merge(errors, model.sentiment(&valid, options).await?),
+        "aspects" => to_array(read.merge(model.aspects(posts, options).await?), to_js),
+        "sarcasm" => to_array(read.merge(model.sarcasm(posts).await?), to_js),
+        "embed" => to_array(read.merge(model.embed(posts).await?), to_floats),
+        _ => to_array(read.merge(model.sentiment(posts, options).await?), to_js),
     })
+}
+
+fn to_array<T>(results: impl Iterator<Item = Result<T, Error>>, convert: fn(T) -> JsValue) -> JsValue {
+    results.map(|result| result.map_or_else(|error| to_js(Failure { error }), convert)).collect::<Array>().into()
+}
+
+fn to_floats(Embedding { embedding }: Embedding) -> JsValue {
+    embedding.map_or(JsValue::NULL, |vector| Float32Array::from(vector.as_slice()).into())
 }

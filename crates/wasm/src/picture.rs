@@ -5,25 +5,20 @@ use serde::Deserialize;
 use undertone::{Error, Picture};
 use wasm_bindgen::prelude::*;
 
-use crate::{from_js, to_js};
-
-#[derive(Deserialize)]
-struct Illustrated {
-    image: Option<Square>,
-}
+use crate::to_js;
 
 /// A picture's own width and height, and what [`square`] made of its pixels.
 #[derive(Deserialize)]
-struct Square {
+pub struct Square {
     size: [u32; 2],
     #[serde(with = "serde_wasm_bindgen::preserve")]
     rgba: Uint8Array,
 }
 
-/// A post's `image`.
-pub fn of_post(post: JsValue) -> Result<Option<Picture>, Error> {
-    let Illustrated { image } = from_js(post)?;
-    image.map(|Square { size, rgba }| Picture::new::<4>(size, &rgba.to_vec(), Picture::SIDE)).transpose()
+impl Square {
+    pub fn read(self) -> Result<Picture, Error> {
+        Picture::new::<4>(self.size, &self.rgba.to_vec(), Picture::SIDE)
+    }
 }
 
 /// Refuses a picture of this size if it is empty or past the limit.

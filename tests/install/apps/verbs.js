@@ -5,7 +5,7 @@ import { load } from "undertone";
 /** A GIF of one pixel. */
 const PICTURE = "R0lGODlhAQABAIAAAP+AAAAAACwAAAAAAQABAAACAkQBADs=";
 
-/** The answers of all three verbs, as JSON. They take every file of the package but the other SIMD build. */
+/** The answers of three verbs, as JSON. They take every file of the package but the other SIMD build. */
 export async function runVerbs() {
   const model = await load();
   const text = "The pasta was superb but the waiter ignored us.";

@@ -1,3 +1,0 @@
-export { UndertoneError } from "./errors.js";
-export { load } from "./load.js";
-export type * from "./types.js";

@@ -1,0 +1,116 @@
+// The public types. Those of results come from Rust, by way of `engine-types.ts`.
+
+import type { AspectQuery, Aspects, EngineErrorCode, EnginePost, Sarcasm, Sentiment } from "./engine-types.js";
+
+export type {
+  Aspect,
+  AspectQuery,
+  Aspects,
+  Region,
+  Sarcasm,
+  Sentence,
+  Sentiment,
+  Span,
+  Verdict,
+  Word,
+} from "./engine-types.js";
+
+/** Why a call failed. The codes are stable; the messages are for people. */
+export type ErrorCode =
+  | EngineErrorCode
+  | "aborted"
+  | "disposed"
+  | "download-failed"
+  | "engine-crashed"
+  | "invalid-option"
+  | "model-too-large";
+
+/** Stands in a batch's results in the place of a post that could not be read. */
+export interface Failure {
+  error: { code: ErrorCode; message: string };
+}
+
+/** How much of a file has arrived, in bytes. `total` is 0 for as long as it is not known. */
+export interface LoadProgress {
+  file: string;
+  loaded: number;
+  total: number;
+}
+
+/** A model file: its URL, its path (Node) or its contents. */
+export type ModelSource = string | URL | Blob | ArrayBuffer | ArrayBufferView;
+
+export type Backend = "cpu" | "webgpu";
+
+export interface LoadOptions {
+  /** Default: the package's own model. */
+  model?: ModelSource;
+  /** A named backend that cannot start rejects. Default: `"auto"`, which sends each call where it measures faster. */
+  backend?: "auto" | Backend;
+  /** The most workers to use; 0 runs on the calling thread. Default: one, and up to four while a large batch runs. */
+  workers?: number;
+  /** Also called later, for an add-on that is fetched on its first use. */
+  onProgress?: (progress: LoadProgress) => void;
+  signal?: AbortSignal;
+}
+
+export interface CallOptions<Result> {
+  /** Rejects the call and drops its remaining work. */
+  signal?: AbortSignal;
+  /** Counts posts. */
+  onProgress?: (progress: { done: number; total: number }) => void;
+  /** Called once for each post as its result arrives, which with several workers is not in order. */
+  onResult?: (result: Result | Failure, index: number) => void;
+}
+
+export interface SentimentOptions extends CallOptions<Sentiment> {
+  /** Adds `sentences` and `mixed` to the result. */
+  sentences?: boolean;
+  /** Adds `words` to the result. */
+  explain?: boolean;
+}
+
+/** A picture file's contents or, in a browser, anything that a canvas can draw. */
+export type ImageSource = ArrayBuffer | ArrayBufferView | ImageBitmapSource;
+
+export interface PostFields extends Pick<EnginePost, "text" | "title"> {
+  /** For `sentiment` and `aspects`. A model without `pictures` refuses the post. */
+  image?: ImageSource;
+  /** The aspects to judge, one result each. Left out, the model finds them. */
+  aspects?: readonly AspectQuery[];
+  /** For sarcasm: the earlier turns or the headline, oldest first. */
+  context?: string | readonly string[];
+  /** For sarcasm: other comments by this author. */
+  authorHistory?: string | readonly string[];
+  /** For sarcasm: other comments from this forum. */
+  forumHistory?: string | readonly string[];
+}
+
+export type Post = string | PostFields;
+
+/** What a post means, as a vector of length 1. Null where there is nothing to read. */
+export type Embedding = Float32Array | null;
+
+/** Takes a post or an array of posts and answers in kind, in order. */
+export interface Verb<Result, Options = CallOptions<Result>> {
+  (post: Post, options?: Options): Promise<Result>;
+  (posts: readonly Post[], options?: Options): Promise<(Result | Failure)[]>;
+}
+
+export interface Model {
+  /** The backend that runs; under `"auto"`, the one that the latest call went to. */
+  readonly backend: Backend;
+  readonly labels: readonly string[];
+  /** The verbs that this model answers. The others reject with `"unsupported-task"`. */
+  readonly tasks: readonly string[];
+  readonly languages: readonly string[];
+  /** Whether a post may have an `image`. */
+  readonly pictures: boolean;
+  readonly sentiment: Verb<Sentiment, SentimentOptions>;
+  readonly aspects: Verb<Aspects>;
+  readonly sarcasm: Verb<Sarcasm>;
+  /** The dot product of two posts' vectors is their cosine: higher where they mean much the same. */
+  readonly embed: Verb<Embedding>;
+  /** Ends the workers, frees the GPU's memory and rejects pending calls. May be called twice. */
+  readonly dispose: () => void;
+}
