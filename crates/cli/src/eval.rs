@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use undertone::Model;
 use undertone_cpu::Cpu;
-use undertone_train::eval::Answers;
-use undertone_train::{Candle, Checkpoint, Variables};
+use undertone_train::scoring::eval::Answers;
+use undertone_train::{Base, Candle, Checkpoint, Variables};
 
 use crate::args::Eval;
 use crate::{models, report};
@@ -21,7 +21,7 @@ pub fn run(args: &Eval) -> Result<()> {
     let histories = args.history.read(&args.labelled.reading)?;
     let answer = |path: Option<&Path>| match path {
         Some(path) if Checkpoint::is_one(path) => {
-            let (base, backend) = (Checkpoint::read(path)?.into_base(), Candle::on("auto")?);
+            let (base, backend) = (Base::from_checkpoint(&Checkpoint::read(path)?), Candle::on("auto")?);
             let mut weights = Variables::new(base.tensors, backend.device(), 0);
             Answers::new(&Model::new(base.spec, weights.untracked(), backend)?, &rows, &tasks, &map, &histories)
         }

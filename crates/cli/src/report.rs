@@ -1,9 +1,9 @@
 //! Scores as text for people.
 
 use comfy_table::{CellAlignment, Table, presets};
-use undertone_train::eval::{Report, TaskReport};
-use undertone_train::metrics::{F1, Scores};
-use undertone_train::{Trial, Variant};
+use undertone_train::scoring::eval::{Report, TaskReport};
+use undertone_train::scoring::metrics::{F1, Scores};
+use undertone_train::{Outcome, Trial, Variant};
 
 use crate::output::printable;
 
@@ -21,11 +21,13 @@ fn table(rows: impl Iterator<Item = Vec<String>>) -> String {
     table.trim_fmt()
 }
 
-/// The exported file's dev scores, with the accuracy of the float weights if that is known.
-pub fn dev_table(exported: &[(String, Scores)], float: Option<&[(String, Scores)]>) -> String {
-    let header = ["dev", "count", "accuracy", "majority baseline", "macro-F1", "calibration error"];
-    let header = header.into_iter().chain(float.map(|_| "float accuracy")).map(String::from).collect();
-    let rows = exported.iter().enumerate().map(|(index, (name, scores))| {
+/// The written file's dev scores, with the accuracy of its float weights.
+pub fn dev_table(Outcome { exported, float, .. }: &Outcome) -> String {
+    let header = ["dev", "count", "accuracy", "majority baseline", "macro-F1", "calibration error", "float accuracy"];
+    let header = header.map(String::from).into();
+    let rows = exported.iter().map(|(name, scores)| {
+        // Of a language that the file leaves out, only the float weights have scored every row.
+        let float = float.iter().find(|(other, float)| other == name && float.count == scores.count);
         let [accuracy, majority, f1] = [scores.accuracy, scores.majority, scores.macro_f1].map(percent);
         let cells = [
             name.clone(),
@@ -35,7 +37,7 @@ pub fn dev_table(exported: &[(String, Scores)], float: Option<&[(String, Scores)
             f1,
             format!("{:.3}", scores.calibration_error),
         ];
-        cells.into_iter().chain(float.map(|float| percent(float[index].1.accuracy))).collect()
+        cells.into_iter().chain(float.map(|(_, float)| percent(float.accuracy))).collect()
     });
     table([header].into_iter().chain(rows))
 }

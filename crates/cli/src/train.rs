@@ -1,12 +1,14 @@
 //! `undertone train` and `undertone export`.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use undertone_train::recipe::{Method, PictureRecipe, Recipe, SetRecipe, TransferRecipe};
 use undertone_train::{BuiltIn, Candle, Checkpoint, Run};
 
 use crate::args::{Export, MethodName, Train};
+use crate::output::printable;
 use crate::{models, report};
 
 pub fn train(args: Train) -> Result<()> {
@@ -50,35 +52,28 @@ pub fn train(args: Train) -> Result<()> {
         Path::new("checkpoints").join(recipe.file_name().unwrap_or_default()).with_extension("safetensors")
     };
     let output = args.output.or(args.recipe.clone().map(named)).unwrap_or_default();
-    refuse_overwriting(&output, recipe.files_mut().map(|file| &*file).chain(&args.recipe))?;
-    let (options, data) = (args.labelled.options(), args.data.as_deref());
+    let (options, data, recipe_file) = (args.labelled.options(), args.data.as_deref(), args.recipe.as_deref());
     let built_in = BuiltIn { core: models::CORE, picture: models::PICTURE, sarcasm: models::SARCASM };
-    let run = Run { recipe, options, data, built_in, backend, output: &output, resume: args.resume };
+    let run = Run { recipe, recipe_file, options, data, built_in, backend, output: &output, resume: args.resume };
     if let Some(study) = &run.recipe.study {
-        return run.study(study, |variant| println!("{}", report::variant_table(&variant)));
+        return run.study(study, |variant| print(&report::variant_table(&variant)));
     }
     let outcome = run.train()?;
-    println!("{}", report::dev_table(&outcome.exported, Some(&outcome.float)));
-    println!("Wrote {}.", output.display());
+    print(&report::dev_table(&outcome));
+    print(&printable(&format!("Wrote {}.", output.display())));
     if outcome.has_checkpoint {
-        println!("Its float weights are in {}.", run.checkpoint_path().display());
+        print(&printable(&format!("Its float weights are in {}.", Checkpoint::beside(&output).display())));
     }
     Ok(())
 }
 
 pub fn export(args: &Export) -> Result<()> {
-    refuse_overwriting(&args.output, [&args.checkpoint].into_iter())?;
-    let scores = undertone_train::export::export(&Checkpoint::read(&args.checkpoint)?, args.bits, &args.output)?;
-    println!("{}\nWrote {}.", report::dev_table(&scores, None), args.output.display());
+    undertone_train::export(&args.checkpoint, args.bits, &args.output)?;
+    print(&printable(&format!("Wrote {}. Score it with `undertone eval`.", args.output.display())));
     Ok(())
 }
 
-fn refuse_overwriting<'a>(output: &Path, mut inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-    let Ok(real) = output.canonicalize() else { return Ok(()) };
-    ensure!(
-        !inputs.any(|input| input.canonicalize().is_ok_and(|input| input == real)),
-        "{} is an input; choose another output",
-        output.display()
-    );
-    Ok(())
+/// The work is done whether or not anyone reads of it.
+fn print(text: &str) {
+    _ = writeln!(std::io::stdout(), "{text}");
 }

@@ -1,45 +1,52 @@
 //! Trains, scores and exports undertone's models, on candle.
 //!
 //! [`Run`] is the whole path from files to a model file. The networks and the text preparation are those of inference.
+//! The modules follow the data, and each uses only those above it.
 
-mod atomic;
-mod backend;
-mod base;
-mod by_id;
-mod checkpoint;
-mod compounds;
-mod dataset;
-mod dev;
-mod distil;
-pub mod eval;
-mod examples;
-pub mod export;
-mod heads;
-mod hub;
-mod labels;
-mod learner;
-mod loss;
+// Helpers.
 mod memo;
-pub mod metrics;
-mod optimizer;
-mod pins;
-mod prepare;
-mod progress;
-pub mod recipe;
-mod run;
-mod schedule;
-mod teacher;
-mod variables;
-mod verbalizer;
-mod vocabulary;
+mod messages;
+mod parallel;
 
+// Tensors with gradients.
+mod backend;
+
+// What to train.
+pub mod recipe;
+
+// What training writes.
+mod files;
+
+// Files become rows.
+mod sets;
+
+// The model to start from.
+mod bases;
+
+// Rows become passages with answers.
+mod examples;
+
+// How right a model is.
+pub mod scoring;
+
+// The loop.
+mod fitting;
+
+// Each network's trainer.
+mod networks;
+
+// A whole run, and a study of several.
+mod run;
+mod study;
+
+pub use backend::variables::{Tensors, Variables};
 pub use backend::{Candle, Mode, Precision};
-pub use base::Base;
-pub use checkpoint::Checkpoint;
+pub use bases::Base;
+pub use bases::timm::open_vision;
 pub use examples::{Answer, EmbeddingTarget, Example};
-pub use heads::study::{Trial, Variant};
-pub use heads::timm::open_vision;
-pub use learner::Learner;
-pub use optimizer::Rates;
-pub use run::{BuiltIn, Outcome, Run};
-pub use variables::{Tensors, Variables};
+pub use files::checkpoint::Checkpoint;
+pub use fitting::optimizer::Rates;
+pub use networks::core::export::export;
+pub use networks::core::learner::Learner;
+pub use networks::{BuiltIn, Outcome, Run};
+pub use study::{Trial, Variant};

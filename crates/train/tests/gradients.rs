@@ -103,6 +103,16 @@ fn every_variable_moves_but_the_word_embeddings() {
 }
 
 #[test]
+fn a_snapshot_stays_as_it_was_while_training_goes_on() {
+    let (weights, backend) = (random_weights(9), Candle::new(Device::Cpu, FUSED));
+    let mut learner = Learner::new(&tiny_spec(), weights.clone(), &Tensors::new(), &backend, 0).unwrap();
+    let snapshot = learner.variables.snapshot().unwrap();
+    learner.step(&backend, &batch(9, 2), 0, Rates { encoder: 0.01, heads: 0.01, decay: 0.0 }).unwrap();
+    assert_eq!(snapshot.len(), weights.len() - 1);
+    snapshot.iter().for_each(|(name, kept)| assert_eq!(values(kept), values(&weights[name]), "{name}"));
+}
+
+#[test]
 fn a_batch_in_parts_has_the_gradient_of_the_whole() {
     let (weights, few) = (random_weights(5), batch(5, 4));
     let backend = Candle::new(Device::Cpu, FUSED);

@@ -22,7 +22,7 @@ fn pieces_and_states_match_transformers() {
     let references: BTreeMap<String, Vec<Case>> =
         serde_json::from_str(include_str!("fixtures/reference.json")).unwrap();
     for (name, cases) in references {
-        let Base { spec, tensors } = Base::open(&name).unwrap();
+        let Base { spec, tensors, .. } = Base::open(&name).unwrap();
         let (tokenizer, mut tokens) = (Tokenizer::new(spec.vocabulary).unwrap(), Tokens::default());
         for Case { text, ids, .. } in &cases {
             let pieces: Vec<_> = tokenizer.encode(text).tokens.iter().map(|token| token.id).collect();

@@ -8,12 +8,13 @@ impl<B: Backend> Model<B> {
     /// Gives each post a vector that lies near those of posts with a like meaning. A bad post gives an error in its place.
     pub async fn embed(&self, posts: &[Post]) -> Result<Vec<Result<Embedding>>> {
         self.require("embed")?;
-        let (tokenizer, mut passages) = (self.reader.tokenizer(), Vec::new());
+        let (tokenizer, mut passages) = (self.prompter.tokenizer(), Vec::new());
         let plan = |post: &Post| {
             let (content, first) = (post.content()?, passages.len());
             let text = tokenizer.encode(&content.text);
-            let windows = if tokenizer.can_read(&text) { self.reader.windows(&text) } else { Vec::new() };
-            passages.extend(windows.into_iter().map(|it| Passage { embed: true, ..self.reader.passage(text.ids(it)) }));
+            let windows = if tokenizer.can_read(&text) { self.prompter.windows(&text) } else { Vec::new() };
+            passages
+                .extend(windows.into_iter().map(|it| Passage { embed: true, ..self.prompter.passage(text.ids(it)) }));
             Ok(first..passages.len())
         };
         let plans: Vec<Result<_>> = posts.iter().map(plan).collect();

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use undertone_nets::{Backend, Passage};
 
-use crate::reader::in_passage;
+use crate::prompter::in_passage;
 use crate::spec::{Class, Task};
 use crate::text::{Encoded, starting_in};
 use crate::{Model, Verdict};
@@ -25,7 +25,7 @@ impl<B: Backend> Model<B> {
         let is_punctuation = |word| text.chars_of(word).iter().all(|c| ".,;'\"、。".contains(c.value));
         let own: Vec<_> = starting_in(words, window).iter().filter(|word| !is_punctuation(word)).cloned().collect();
         for view in std::iter::once(0..0).chain(own.iter().map(|word| in_passage(word, window))) {
-            passage.prompts.push(self.reader.word_question(passage, view));
+            passage.prompts.push(self.prompter.word_question(passage, view));
         }
         own
     }

@@ -124,7 +124,7 @@ fn checksum(bytes: &[u8], at: usize) -> String {
 /// A model file whose checksum holds.
 pub struct ModelFile<'a> {
     tensors: SafeTensors<'a>,
-    id: String,
+    checksum: String,
 }
 
 type WeightResult<T> = undertone_nets::Result<T>;
@@ -134,19 +134,29 @@ impl<'a> ModelFile<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         check_size(bytes.len() as u64)?;
         let at = checksum_position(bytes)?;
-        let id = checksum(bytes, at);
-        if id.as_bytes() != &bytes[at..at + 8] {
+        let checksum = checksum(bytes, at);
+        if checksum.as_bytes() != &bytes[at..at + 8] {
             return Err(Error::damaged(format!(
                 "its checksum does not match its {} bytes; it was cut short or changed",
                 bytes.len()
             )));
         }
-        Ok(Self { tensors: SafeTensors::deserialize(bytes).map_err(Error::damaged)?, id })
+        Ok(Self { tensors: SafeTensors::deserialize(bytes).map_err(Error::damaged)?, checksum })
     }
 
-    /// The file's checksum, by which an add-on names its core.
-    pub fn id(&self) -> &str {
-        &self.id
+    /// The checksum of the whole file.
+    pub fn checksum(&self) -> &str {
+        &self.checksum
+    }
+
+    /// The name by which an add-on knows its core, in any file that holds it: a checksum of the scales, biases and norms
+    /// of its encoder and verbalizer. Any training or rounding changes those, and they are few.
+    pub fn core_id(&self) -> String {
+        let is_core = |name: &str| name.starts_with("encoder.") || name.starts_with("verbalizer.");
+        let floats = self.tensors.iter().filter(|(name, tensor)| is_core(name) && tensor.dtype() == Dtype::F32);
+        let mut hasher = crc32fast::Hasher::new();
+        floats.collect::<BTreeMap<_, _>>().values().for_each(|tensor| hasher.update(tensor.data()));
+        format!("{:08x}", hasher.finalize())
     }
 
     /// The description of this name, if the file has one.

@@ -7,11 +7,11 @@ use undertone_nets::transfer::Transfer;
 use undertone_nets::{Backend, Bert, Core, Upload, Weights};
 
 use crate::file::{EXTENDS, ModelFile, PICTURE_SPEC, SARCASM_SPEC, Uploader};
+use crate::fusion::PictureNetwork;
 use crate::running::Spread;
 use crate::sarcasm::Detector;
-use crate::sight::Sight;
 use crate::spec::{Question, Spec, Task};
-use crate::{ABSENT, Code, Error, Reader, Result};
+use crate::{ABSENT, Code, Error, Prompter, Result};
 
 /// What a model can do.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,7 +25,7 @@ pub struct Info {
     pub languages: Vec<String>,
     /// Whether it reads pictures.
     pub pictures: bool,
-    /// Its file's checksum, by which add-ons name it.
+    /// A checksum of its core's weights, by which add-ons name it.
     pub id: String,
 }
 
@@ -37,11 +37,13 @@ pub(crate) enum Network<B: Backend> {
 
 /// A model on a backend.
 pub struct Model<B: Backend> {
-    pub(crate) reader: Reader,
+    pub(crate) prompter: Prompter,
     pub(crate) network: Network<B>,
-    pub(crate) sight: OnceLock<Sight<B>>,
+    pub(crate) picture_network: OnceLock<PictureNetwork<B>>,
     pub(crate) detector: OnceLock<Detector<B>>,
     id: String,
+    /// Its file's checksum, by which the add-ons of release 0.1.0 name it.
+    checksum: String,
     backend: B,
     pub(crate) spread: Option<Spread<B>>,
 }
@@ -52,13 +54,13 @@ impl<B: Upload + Clone> Model<B> {
         let file = ModelFile::open(bytes)?;
         let model = Self::new(file.spec()?, &mut Uploader { file: &file, backend: &backend.clone() }, backend)?;
         model.load_networks(&file)?;
-        Ok(Self { id: file.id().into(), ..model })
+        Ok(Self { id: file.core_id(), checksum: file.checksum().into(), ..model })
     }
 
     /// Takes the networks of an add-on that was trained on this core.
     pub fn attach(&self, bytes: &[u8]) -> Result<()> {
         let file = ModelFile::open(bytes)?;
-        if file.description(EXTENDS)?.as_ref() != Some(&self.id) {
+        if !file.description::<String>(EXTENDS)?.is_some_and(|core| core == self.id || core == self.checksum) {
             return Err(Error::new(Code::UnsupportedModel, "the file is no add-on of this model"));
         }
         self.load_networks(&file)
@@ -67,7 +69,7 @@ impl<B: Upload + Clone> Model<B> {
     fn load_networks(&self, file: &ModelFile) -> Result<()> {
         let weights = &mut Uploader { file, backend: &self.backend };
         if let Some(spec) = file.description(PICTURE_SPEC)?.filter(|_| self.spec().transfer.is_none()) {
-            _ = self.sight.set(Sight::load(spec, self.spec(), weights)?);
+            _ = self.picture_network.set(PictureNetwork::load(spec, self.spec(), weights)?);
         }
         if let Some(spec) = file.description(SARCASM_SPEC)? {
             _ = self.detector.set(Detector::load(&spec, self.spec(), file, weights)?);
@@ -79,8 +81,8 @@ impl<B: Upload + Clone> Model<B> {
 impl<B: Backend> Model<B> {
     /// A model with weights from elsewhere, such as the trainer's floats.
     pub fn new(spec: Spec, weights: &mut impl Weights<B>, backend: B) -> Result<Self> {
-        let reader = Reader::new(spec)?;
-        let (spec, core) = (reader.spec(), reader.spec().core());
+        let prompter = Prompter::new(spec)?;
+        let (spec, core) = (prompter.spec(), prompter.spec().core());
         let network = match &spec.transfer {
             None => Network::Prompted(Core::load(weights, core)?),
             Some(transfer) => Network::CrossLingual(
@@ -89,11 +91,12 @@ impl<B: Backend> Model<B> {
             ),
         };
         Ok(Self {
-            reader,
+            prompter,
             network,
-            sight: OnceLock::new(),
+            picture_network: OnceLock::new(),
             detector: OnceLock::new(),
             id: String::new(),
+            checksum: String::new(),
             backend,
             spread: None,
         })
@@ -105,8 +108,8 @@ impl<B: Backend> Model<B> {
     }
 
     /// How the model reads text.
-    pub fn reader(&self) -> &Reader {
-        &self.reader
+    pub fn prompter(&self) -> &Prompter {
+        &self.prompter
     }
 
     /// The backend that the model runs on.
@@ -116,7 +119,7 @@ impl<B: Backend> Model<B> {
 
     /// The model's description.
     pub fn spec(&self) -> &Spec {
-        self.reader.spec()
+        self.prompter.spec()
     }
 
     /// What the model can do.
@@ -132,7 +135,7 @@ impl<B: Backend> Model<B> {
             labels: questions.values().take(1).flat_map(Question::labels).filter(|label| label != ABSENT).collect(),
             tasks: verbs.into_iter().filter_map(|(verb, present)| present.then_some(verb)).collect(),
             languages: self.spec().languages.clone(),
-            pictures: self.sight.get().is_some(),
+            pictures: self.picture_network.get().is_some(),
             id: self.id.clone(),
         }
     }

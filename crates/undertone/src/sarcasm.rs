@@ -9,7 +9,7 @@ use crate::file::ModelFile;
 use crate::paragraphs::{Paragraphs, Vector};
 use crate::passes::passes;
 use crate::spec::{Spec, Task, argmax, softmax};
-use crate::{Code, Error, MAX_TEXT_CHARS, Model, Post, Reader, Result, Sarcasm, UNKNOWN};
+use crate::{Code, Error, MAX_TEXT_CHARS, Model, Post, Prompter, Result, Sarcasm, UNKNOWN};
 
 /// The verb's labels, in the order of the network's logits.
 pub const LABELS: [&str; 2] = ["sincere", "sarcastic"];
@@ -68,7 +68,7 @@ impl<B: Backend> Detector<B> {
     }
 }
 
-impl Reader {
+impl Prompter {
     /// The last `count` pieces of some texts.
     fn tail(&self, texts: &[String], count: usize) -> Vec<u32> {
         let backwards = |text: &String| self.tokenizer().encode(text).tokens.into_iter().rev().map(|token| token.id);
@@ -117,13 +117,13 @@ impl<B: Backend> Model<B> {
         for post in posts {
             plans.push(check(post).and_then(|()| post.content()).map(|content| {
                 let first = passages.len();
-                passages.extend(self.reader.comment(&content.text));
+                passages.extend(self.prompter.comment(&content.text));
                 let windows = first..passages.len();
-                passages.extend(self.reader.context(&post.context));
+                passages.extend(self.prompter.context(&post.context));
                 let documents = [&post.author_history, &post.forum_history].map(|history| {
                     *embedded
                         .entry(history)
-                        .or_insert_with(|| detector.paragraphs.infer(&self.reader.document(history)))
+                        .or_insert_with(|| detector.paragraphs.infer(&self.prompter.document(history)))
                 });
                 Plan { context: Some(windows.end).filter(|&at| at < passages.len()), windows, documents }
             }));

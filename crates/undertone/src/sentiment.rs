@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use undertone_nets::{Backend, Passage, PassageLogits};
 
+use crate::fusion::{PicturedPost, Prompted};
 use crate::post::{Content, Offsets};
-use crate::sight::{Look, Prompted};
 use crate::spec::Task;
 use crate::text::Encoded;
 use crate::{Model, Options, Picture, Post, Result, Sentence, Sentiment, UNKNOWN, Verdict, Word};
@@ -36,12 +36,13 @@ impl<B: Backend> Model<B> {
             .map(|(post, content)| self.plan(post, content.as_ref().map_err(Clone::clone)?, options, &mut passages));
         let plans: Vec<_> = plans.collect();
         let mut logits = self.run(&passages).await?;
-        let looks = plans.iter().flatten().filter_map(|plan| {
+        let with_pictures = plans.iter().flatten().filter_map(|plan| {
             let prompts =
                 logits[plan.whole.clone()].iter().map(|it| Prompted { words: &it.words[0], states: &it.states[0] });
-            Some(Look { picture: plan.picture?, prompts: prompts.collect() })
+            Some(PicturedPost { picture: plan.picture?, prompts: prompts.collect() })
         });
-        let mut pictured = self.look(Task::Sentiment, &looks.collect::<Vec<_>>()).await?.into_iter();
+        let mut pictured =
+            self.judge_with_pictures(Task::Sentiment, &with_pictures.collect::<Vec<_>>()).await?.into_iter();
         let answer = |plan: Result<Plan>| {
             let plan = plan?;
             let mut regions = None;
@@ -57,8 +58,8 @@ impl<B: Backend> Model<B> {
     }
 
     fn sentiment_passage(&self, pieces: impl Iterator<Item = u32>) -> Passage {
-        let mut passage = self.reader.passage(pieces);
-        self.reader.ask(&mut passage, Task::Sentiment, None);
+        let mut passage = self.prompter.passage(pieces);
+        self.prompter.ask(&mut passage, Task::Sentiment, None);
         passage
     }
 
@@ -69,7 +70,7 @@ impl<B: Backend> Model<B> {
         options: Options,
         passages: &mut Vec<Passage>,
     ) -> Result<Plan<'a>> {
-        let tokenizer = self.reader.tokenizer();
+        let tokenizer = self.prompter.tokenizer();
         let text = tokenizer.encode(&content.text);
         let readable = tokenizer.can_read(&text);
         // A picture without a word is judged alone.
@@ -81,7 +82,7 @@ impl<B: Backend> Model<B> {
             );
             first..passages.len()
         };
-        let windows = self.reader.windows(&text);
+        let windows = self.prompter.windows(&text);
         let whole = read(readable || picture.is_some(), windows.clone());
         let sentences = if options.sentences { text.sentences() } else { Vec::new() }.into_iter().map(|tokens| {
             if tokens.len() == text.tokens.len() && picture.is_none() {

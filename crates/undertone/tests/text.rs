@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use undertone::file::ModelFile;
-use undertone::text::{Scheme, Tokenizer, Vocabulary};
+use undertone::text::{Markers, Scheme, Tokenizer, Vocabulary};
 
 use common::{CORE, awkward};
 
@@ -37,6 +37,8 @@ fn words_sentences_and_windows_cover_any_text_in_order() {
             let (count, sentences, size) = (text.tokens.len(), text.sentences(), rng.usize(2..20));
             assert_covers(&text.words, count, &source);
             assert_covers(&sentences, count, &source);
+            assert_covers(&text.clauses(), count, &source);
+            assert_covers(&tokenizer.whole_words(&text), count, &source);
             if count > 0 {
                 let windows = text.windows(0..count, size, &sentences);
                 assert_covers(&windows, count, &source);
@@ -68,8 +70,51 @@ fn spellings_of_one_text_give_the_same_pieces() {
         ("it's fine", "\u{feff}\u{1} it’s \t\r\n fi\u{200b}ne https://example.com/x "),
         ("sooo 👍", "sooooooo 👍🏽"),
         ("face vomiting", "🤮🤮"),
+        ("fish & chips <3 it's é", "<p class=\"a\">fish &amp; chips</p><BR/>&lt;3 it&#39;s&nbsp;&eacute;"),
+        ("see here now", "see <a href='https://example.com/x'>here</a> https://example.com<br>now"),
+        ("5 stars 1 star 4 stars", "★★★★★ ★☆☆☆☆ ⭐️⭐️⭐️⭐️"),
     ] {
         assert_eq!(ids(clean), ids(other), "{other:?}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_markup_stays_text() {
+    let tokenizer = tokenizer();
+    for source in ["<i hate this>", "a <b and c> d", "r&d; &nosuch;", "<refund>", "★ sale"] {
+        let text = tokenizer.encode(source);
+        assert_eq!(text.text_of(&(0..text.tokens.len())), source);
+    }
+}
+
+#[test]
+fn a_hashtag_is_read_as_its_words() {
+    let tokenizer = tokenizer();
+    let ids = |source| tokenizer.encode(source).tokens.iter().map(|token| token.id).collect::<Vec<_>>();
+    assert_eq!(ids("#NeverFlyingAgain")[1..], ids("never flying again"));
+}
+
+#[test]
+fn marks_do_not_cut_a_word() {
+    let pieces = ["[CLS]", "[SEP]", "[MASK]", "[UNK]", "नमस्ते", "ไม่ดี", "மகிழ்ச்சி"].map(Box::from).into();
+    let (scheme, markers) =
+        (Scheme::WordPiece { strip_accents: false }, Markers { start: 0, end: 1, mask: 2, unknown: 3 });
+    let tokenizer = Tokenizer::new(Vocabulary { scheme, pieces, markers, ..vocabulary() }).unwrap();
+    assert_eq!(tokenizer.encode("नमस्ते ไม่ดี மகிழ்ச்சி").tokens.iter().map(|token| token.id).collect::<Vec<_>>(), [4, 5, 6]);
+}
+
+#[test]
+fn clauses_end_at_commas_and_before_contrasts_but_not_within_a_list_or_a_number() {
+    let tokenizer = tokenizer();
+    for want in [
+        &["The room was lovely, ", "the staff were kind ", "but it cost 1,500 dollars a night."][..],
+        &["Tea, coffee, milk and water."],
+        &["房间很干净也很大，", "但是晚上隔壁太吵了"],
+    ] {
+        let source = want.concat();
+        let text = tokenizer.encode(&source);
+        let got: Vec<_> = text.clauses().iter().map(|clause| &source[text.bytes_of(clause)]).collect();
+        assert_eq!(got, want.iter().map(|clause| clause.trim()).collect::<Vec<_>>());
     }
 }
 

@@ -3,6 +3,7 @@
 mod composed;
 mod dropout;
 pub(crate) mod fused;
+pub(crate) mod variables;
 
 use std::ops::Range;
 use std::sync::Mutex;
@@ -12,9 +13,9 @@ use anyhow::Context;
 use candle_core::{Device, Tensor, Var};
 use undertone_nets::{Activation, Backend, Block, Combine, Error, Result};
 
-use crate::variables::Tensors;
 use dropout::Dropout;
 pub use fused::Precision;
+use variables::Tensors;
 
 /// How the operations are computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

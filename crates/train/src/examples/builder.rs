@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 
 use fastrand::Rng;
-use undertone::Reader;
+use undertone::Prompter;
 use undertone::spec::Task;
 use undertone::text::Encoded;
 use undertone_data::Row;
 use undertone_nets::Passage;
 
-use super::augment::{splice, unaccented};
 use super::{Answer, EmbeddingTarget, Example};
-use crate::by_id::list_of;
-use crate::dataset::Set;
 use crate::recipe::Recipe;
+use crate::sets::Set;
+use crate::sets::by_id::list_of;
+use crate::sets::variations::{splice, unaccented};
 
 /// Rows of one set and language, which were read for the same topics.
 #[derive(PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ impl<'a> Kin<'a> {
 
 /// Makes the examples of one run.
 pub(crate) struct Builder<'a> {
-    pub(super) reader: &'a Reader,
+    pub(super) prompter: &'a Prompter,
     pub(super) recipe: &'a Recipe,
     class_weights: BTreeMap<(Task, &'a str), f32>,
     /// Every term of the training rows.
@@ -41,7 +41,7 @@ pub(crate) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(reader: &'a Reader, recipe: &'a Recipe, sets: &'a [Set]) -> Self {
+    pub fn new(prompter: &'a Prompter, recipe: &'a Recipe, sets: &'a [Set]) -> Self {
         let mut counts: BTreeMap<(Task, &str), f32> = BTreeMap::new();
         for (&task, labels) in sets.iter().filter(|_| recipe.balance).flat_map(|set| &set.labels) {
             labels.iter().for_each(|(label, &count)| *counts.entry((task, label)).or_default() += count as f32);
@@ -59,62 +59,66 @@ impl<'a> Builder<'a> {
         for set in sets.iter().filter(|set| set.recipe.splice > 0.0) {
             set.train.iter().for_each(|row| kin.entry(Kin::of(set, row)).or_default().push(row));
         }
-        Self { reader, recipe, class_weights, terms, kin }
+        Self { prompter, recipe, class_weights, terms, kin }
     }
 
-    /// With a generator, a training example that varies from epoch to epoch; without, a dev example.
-    pub fn example(&self, set: &Set, own: &Row, mut rng: Option<&mut Rng>) -> Example {
+    /// With a generator, training examples that vary from epoch to epoch; without, dev examples. A row gives one, or, if
+    /// it has terms and is longer than the window, one for the terms of a window and one for its other labels.
+    pub fn examples(&self, set: &Set, own: &Row, mut rng: Option<&mut Rng>) -> Vec<Example> {
         let spliced = rng.as_mut().and_then(|rng| self.spliced(set, own, rng));
         let row = spliced.as_ref().map_or(own, |(both, _)| both);
         let strip =
             row.lang.as_deref() == Some("vi") && rng.as_mut().is_some_and(|rng| rng.f32() < self.recipe.unaccented);
         let source = if strip { unaccented(&row.text) } else { row.text.clone() };
-        let text = self.reader.tokenizer().encode(&source);
-        let has_terms = set.labels.contains_key(&Task::Term) && row.aspects.is_some();
+        let text = self.prompter.tokenizer().encode(&source);
+        let mut has_terms = set.labels.contains_key(&Task::Term) && row.aspects.is_some();
 
         let adversarial = set.recipe.adversarial.unwrap_or(self.recipe.adversarial);
-        let mut example =
-            Example { unmarked: set.recipe.unmarked, adversarial, soft: set.recipe.soft, ..Example::default() };
+        let passage = self.ends(&text);
+        let mut example = Example {
+            passage,
+            unmarked: set.recipe.unmarked,
+            adversarial,
+            soft: set.recipe.soft,
+            ..Example::default()
+        };
+        let mut examples = Vec::new();
         if has_terms {
-            let windows = self.reader.windows(&text);
+            let windows = self.prompter.windows(&text);
             let window = &windows[rng.as_mut().map_or(0, |rng| rng.usize(..windows.len()))];
-            example.passage = self.reader.passage(text.ids(window.clone()));
-            self.add_terms(&mut example, set, row, &text, window);
-            if windows.len() > 1 {
-                return example;
-            }
-        } else {
-            example.passage = self.ends(&text);
+            let mut terms = Example { passage: self.prompter.passage(text.ids(window.clone())), ..example.clone() };
+            self.add_terms(&mut terms, set, row, &text, window);
+            has_terms = windows.len() == 1;
+            if has_terms { example = terms } else { examples.push(terms) }
         }
         for task in [Task::Sentiment, Task::Sarcasm].into_iter().filter(|task| set.labels.contains_key(task)) {
             if let Some(answer) = self.answer(set, task, row.label.as_deref()) {
-                example.ask(self.reader.question(&example.passage, task, None), answer);
+                example.ask(self.prompter.question(&example.passage, task, None), answer);
             }
         }
         if set.labels.contains_key(&Task::Topic) && row.aspects.is_some() {
             self.add_topics(&mut example, set, row, rng.as_deref_mut());
         }
-        let Some(rng) = rng else { return example };
-        if has_terms {
-            self.add_terms_by_name(&mut example, set, row, rng);
-            self.add_words(&mut example, &text, rng);
+        if let Some(rng) = rng.filter(|_| examples.is_empty()) {
+            if has_terms {
+                self.add_terms_by_name(&mut example, set, row, rng);
+                self.add_words(&mut example, &text, rng);
+            }
+            if set.recipe.unlabelled && set.recipe.soft > 0.0 {
+                let question = self.prompter.question(&example.passage, Task::Sentiment, None);
+                example.ask(question, Answer::new(Task::Sentiment, 0, 1.0));
+                example.soft = 1.0;
+            }
+            match &spliced {
+                Some((_, second)) => self.add_halves(&mut example, set, &text, [own, second], rng),
+                None => self.add_embedding(&mut example, set, row),
+            }
         }
-        if set.recipe.unlabelled && set.recipe.soft > 0.0 {
-            example.ask(
-                self.reader.question(&example.passage, Task::Sentiment, None),
-                Answer::new(Task::Sentiment, 0, 1.0),
-            );
-            example.soft = 1.0;
-        }
-        match &spliced {
-            Some((_, second)) => self.add_halves(&mut example, set, &text, [own, second], rng),
-            None => self.add_embedding(&mut example, set, row),
-        }
-        example
+        examples.into_iter().chain([example]).filter(Example::is_useful).collect()
     }
 
     fn add_embedding(&self, example: &mut Example, set: &Set, row: &Row) {
-        let recipe = self.recipe.embedding.as_ref().filter(|_| set.recipe.embedding && self.reader.spec().embeds);
+        let recipe = self.recipe.embedding.as_ref().filter(|_| set.recipe.embedding && self.prompter.spec().embeds);
         example.embedding = recipe.map(|recipe| EmbeddingTarget {
             pieces: self.whole(&row.text).pieces,
             vector: Vec::new(),
@@ -125,14 +129,14 @@ impl<'a> Builder<'a> {
 
     /// A text as one passage, with nothing asked yet.
     pub fn whole(&self, text: &str) -> Passage {
-        self.ends(&self.reader.tokenizer().encode(text))
+        self.ends(&self.prompter.tokenizer().encode(text))
     }
 
     /// A long text keeps its opening and its end, where verdicts tend to stand.
     fn ends(&self, text: &Encoded) -> Passage {
-        let (count, size) = (text.tokens.len(), self.reader.spec().window);
+        let (count, size) = (text.tokens.len(), self.prompter.spec().window);
         let head = count.min(size / 2);
-        self.reader.passage(text.ids(0..head).chain(text.ids(head.max((count + head).saturating_sub(size))..count)))
+        self.prompter.passage(text.ids(0..head).chain(text.ids(head.max((count + head).saturating_sub(size))..count)))
     }
 
     /// The row with a second one after it, and that one, if both fit a window.
@@ -141,7 +145,8 @@ impl<'a> Builder<'a> {
             self.recipe.connectives.get(row.lang.as_deref()?).filter(|_| rng.f32() < set.recipe.splice)?;
         let second = *rng.choice(self.kin.get(&Kin::of(set, row))?)?;
         let both = splice(row, rng.choice(connectives)?, second);
-        (self.reader.tokenizer().encode(&both.text).tokens.len() <= self.reader.spec().window).then_some((both, second))
+        (self.prompter.tokenizer().encode(&both.text).tokens.len() <= self.prompter.spec().window)
+            .then_some((both, second))
     }
 
     /// A label's share of the loss.
@@ -151,7 +156,7 @@ impl<'a> Builder<'a> {
 
     /// `None` for a label that the model does not have.
     pub fn answer(&self, set: &Set, task: Task, label: Option<&str>) -> Option<Answer> {
-        let (question, label) = (self.reader.spec().questions.get(&task)?, label?);
+        let (question, label) = (self.prompter.spec().questions.get(&task)?, label?);
         let class = question.class(label)?;
         let neutral = question.classes.iter().position(|class| class.polarity == Some(0));
         let never_used = |&neutral: &usize| {

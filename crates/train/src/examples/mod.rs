@@ -1,7 +1,8 @@
 //! Examples: passages with the answers that their prompts and tokens should get.
 
-pub(crate) mod augment;
 mod builder;
+pub(crate) mod loss;
+pub(crate) mod teachers;
 mod terms;
 mod topics;
 
@@ -71,7 +72,7 @@ pub struct Example {
 
 impl Example {
     /// Whether the example teaches anything.
-    pub fn is_useful(&self) -> bool {
+    fn is_useful(&self) -> bool {
         !self.answers.is_empty() || self.passage.find_terms || self.passage.embed
     }
 

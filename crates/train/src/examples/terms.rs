@@ -9,7 +9,7 @@ use undertone::{ABSENT, in_passage};
 use undertone_data::{Aspect, Row};
 
 use super::{Answer, Builder, Example};
-use crate::dataset::Set;
+use crate::sets::Set;
 
 /// How often a row with terms is asked about another row's term, which must be absent.
 const STRANGER: f32 = 0.15;
@@ -29,7 +29,7 @@ impl Builder<'_> {
             let [start, end] = [span.start, span.end].map(|at| bytes.get(at).copied().unwrap_or(text.source.len()));
             in_passage(&text.tokens_in(&(start..end)), window)
         };
-        let (length, spans) = (example.passage.pieces.len(), self.reader.spec().spans);
+        let (length, spans) = (example.passage.pieces.len(), self.prompter.spec().spans);
         let mut tags = vec![0; length];
         let located = terms(row).filter_map(|term| Some((term, locate(term.span.as_ref()?))));
         for (term, tokens) in located.filter(|(_, tokens)| !tokens.is_empty()) {
@@ -40,7 +40,7 @@ impl Builder<'_> {
                 answer.opinions = vec![false; length];
                 opinions.iter().for_each(|span| answer.opinions[locate(span)].fill(true));
             }
-            example.ask(self.reader.term_question(&example.passage, tokens, !answer.opinions.is_empty()), answer);
+            example.ask(self.prompter.term_question(&example.passage, tokens, !answer.opinions.is_empty()), answer);
         }
         if spans && set.recipe.unmarked > 0.0 {
             (example.passage.find_terms, example.tags) = (true, tags);
@@ -62,7 +62,7 @@ impl Builder<'_> {
 
     /// Asks as `explain` does. An opinion word has its term's label; any other word, and no word at all, is neutral.
     pub(super) fn add_words(&self, example: &mut Example, text: &Encoded, rng: &mut Rng) {
-        let questions = &self.reader.spec().questions;
+        let questions = &self.prompter.spec().questions;
         let Some((whole, term)) = questions.get(&Task::Sentiment).zip(questions.get(&Task::Term)) else { return };
         let Some(neutral) = whole.classes.iter().position(|class| class.polarity == Some(0)) else { return };
         let (mut opinions, mut plain) = (Vec::new(), vec![(0..0, neutral)]);
@@ -80,7 +80,7 @@ impl Builder<'_> {
             let mut soft = vec![WORD_DOUBT / (whole.classes.len() - 1) as f32; whole.classes.len()];
             soft[class] = 1.0 - WORD_DOUBT;
             let answer = Answer { soft, ..Answer::new(Task::Sentiment, class, WORD_WEIGHT) };
-            example.ask(self.reader.word_question(&example.passage, word), answer);
+            example.ask(self.prompter.word_question(&example.passage, word), answer);
         }
     }
 }

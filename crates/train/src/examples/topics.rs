@@ -9,9 +9,9 @@ use undertone::text::Encoded;
 use undertone_data::{Aspect, Row};
 use undertone_nets::Prompt;
 
-use super::augment::topic_label;
 use super::{Answer, Builder, Example};
-use crate::dataset::Set;
+use crate::sets::Set;
+use crate::sets::variations::topic_label;
 
 /// The most absent topics that a training row, and a dev row, is asked about. Each costs a prompt, and most are easy.
 const ABSENT_IN_TRAINING: usize = 5;
@@ -71,14 +71,14 @@ impl Builder<'_> {
     ) {
         let second_chars = halves[1].text.chars().count();
         let Some((seam, _)) = text.source.char_indices().nth_back(second_chars.saturating_sub(1)) else { return };
-        if !set.labels.contains_key(&Task::Topic) || text.tokens.len() > self.reader.spec().window {
+        if !set.labels.contains_key(&Task::Topic) || text.tokens.len() > self.prompter.spec().window {
             return;
         }
         let seam = 1 + text.tokens_in(&(seam..text.source.len())).start;
         let views = || halves.into_iter().zip([1..seam, seam..1 + text.tokens.len()]);
         for (half, view) in views() {
             if let Some(answer) = self.answer(set, Task::Sentiment, half.label.as_deref()) {
-                let question = self.reader.question(&example.passage, Task::Sentiment, None);
+                let question = self.prompter.question(&example.passage, Task::Sentiment, None);
                 example.ask(Prompt { view: Some(view), ..question }, Answer { weight: 0.5 * answer.weight, ..answer });
             }
             let present: Vec<_> = topics(half).filter(|topic| topic.label.is_some() && !is_absent(topic)).collect();
@@ -102,7 +102,7 @@ impl Builder<'_> {
     ) {
         if let Some(answer) = self.answer(set, Task::Topic, label) {
             let question =
-                self.reader.question(&example.passage, Task::Topic, Some(&self.reader.tokenizer().encode(name)));
+                self.prompter.question(&example.passage, Task::Topic, Some(&self.prompter.tokenizer().encode(name)));
             example.ask(Prompt { view, ..question }, Answer { weight: answer.weight * weight, ..answer });
         }
     }

@@ -1,6 +1,7 @@
 //! Recipes: everything that decides a training run. `docs/training.md` lists the keys.
 
 mod networks;
+pub(crate) mod pins;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -128,12 +129,14 @@ pub struct EmbeddingRecipe {
     pub weight: f32,
 }
 
-/// Which pieces of a hub base are kept, besides those of the training rows.
+/// Which pieces of a hub base are kept. By default, all of the rows' scripts.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct VocabularyRecipe {
-    /// Files of further text.
+    /// Files of text whose pieces are kept, in place of whole scripts.
     pub from: Vec<PathBuf>,
+    /// The same for the training rows. The model file then tells which words they have, so it is for public sets.
+    pub from_rows: bool,
     /// Unicode scripts, such as `Han`, whose pieces are all kept.
     pub whole_scripts: Vec<String>,
     /// Whether to derive the word lists that tell other Latin-script languages. That needs millions of words.
@@ -152,6 +155,7 @@ impl Default for VocabularyRecipe {
     fn default() -> Self {
         Self {
             from: Vec::new(),
+            from_rows: false,
             whole_scripts: Vec::new(),
             guard: false,
             bits: 8,
@@ -325,6 +329,10 @@ impl Recipe {
         ensure!(
             self.soft_teacher.is_some() || self.sets.iter().all(|set| set.soft == 0.0),
             "a set has soft targets, but the recipe names no soft_teacher"
+        );
+        ensure!(
+            self.vocabulary.languages.is_empty() || self.vocabulary.from_rows,
+            "vocabulary.languages needs vocabulary.from_rows"
         );
         ensure!(Quantized::LINEAR_BITS.contains(&self.bits), "bits must be 4 to 7, not {}", self.bits);
         ensure!((2..=8).contains(&self.vocabulary.bits), "the vocabulary's bits must be 2 to 8");

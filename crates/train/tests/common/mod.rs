@@ -2,7 +2,7 @@
 
 use candle_core::{Device, Tensor};
 use fastrand::Rng;
-use undertone::Reader;
+use undertone::Prompter;
 use undertone::spec::{Class, Question, Spec, Task};
 use undertone::text::{Markers, Scheme, Vocabulary};
 use undertone_nets::{BertConfig, Core, Weights};
@@ -103,13 +103,13 @@ pub fn random_weights(seed: u64) -> Tensors {
 
 /// Examples that use every head.
 pub fn batch(seed: u64, count: usize) -> Vec<Example> {
-    let (mut rng, reader) = (Rng::with_seed(seed), Reader::new(tiny_spec()).unwrap());
+    let (mut rng, prompter) = (Rng::with_seed(seed), Prompter::new(tiny_spec()).unwrap());
     let example = |_| {
         let length = rng.usize(3..25);
-        let mut passage = reader.passage((0..length).map(|_| rng.u32(4..30)));
-        reader.ask(&mut passage, Task::Sentiment, None);
-        passage.prompts.push(reader.term_question(&passage, 1..rng.usize(2..4), true));
-        passage.prompts.push(reader.word_question(&passage, 2..rng.usize(2..4)));
+        let mut passage = prompter.passage((0..length).map(|_| rng.u32(4..30)));
+        prompter.ask(&mut passage, Task::Sentiment, None);
+        passage.prompts.push(prompter.term_question(&passage, 1..rng.usize(2..4), true));
+        passage.prompts.push(prompter.word_question(&passage, 2..rng.usize(2..4)));
         (passage.find_terms, passage.embed) = (true, true);
         let whole = Answer { unused: Some(1), ..Answer::new(Task::Sentiment, 2 * rng.usize(..2), 1.0) };
         let opinions = (0..length + 2).map(|_| rng.bool()).collect();

@@ -5,11 +5,11 @@ use std::ops::Range;
 use undertone_nets::{Passage, PassageLogits, Prompt};
 
 use crate::post::{Content, Offsets};
-use crate::reader::in_passage;
+use crate::prompter::in_passage;
 use crate::spec::Task;
 use crate::text::Encoded;
 use crate::{
-    Aspect, AspectQuery, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Picture, Post, Reader, Result, Units, Verdict,
+    Aspect, AspectQuery, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Picture, Post, Prompter, Result, Units, Verdict,
 };
 
 /// An aspect that the post asks for, by name or by its span.
@@ -46,7 +46,7 @@ pub(super) struct Window {
 
 /// One post on its way through the verb.
 pub(super) struct Inquiry<'a> {
-    pub reader: &'a Reader,
+    pub prompter: &'a Prompter,
     pub text: Encoded<'a>,
     pub offsets: Offsets<'a>,
     pub picture: Option<&'a Picture>,
@@ -63,17 +63,17 @@ pub(super) struct Inquiry<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn new(
-        reader: &'a Reader,
+        prompter: &'a Prompter,
         post: &'a Post,
         content: &'a Content,
         picture: Option<&'a Picture>,
         units: Units,
     ) -> Result<Self> {
-        let text = reader.tokenizer().encode(&content.text);
+        let text = prompter.tokenizer().encode(&content.text);
         let mut inquiry = Self {
-            reader,
-            readable: reader.tokenizer().can_read(&text),
-            words: if reader.spec().spans { reader.tokenizer().whole_words(&text) } else { Vec::new() },
+            prompter,
+            readable: prompter.tokenizer().can_read(&text),
+            words: if prompter.spec().spans { prompter.tokenizer().whole_words(&text) } else { Vec::new() },
             text,
             offsets: Offsets::new(content, units),
             picture,
@@ -89,7 +89,7 @@ impl<'a> Inquiry<'a> {
             Some(queries) => {
                 inquiry.subjects = Some(queries.iter().map(|it| inquiry.subject(it)).collect::<Result<_>>()?)
             }
-            None if reader.spec().spans => {}
+            None if prompter.spec().spans => {}
             None => {
                 let message = "this model was not trained to find aspects; name the ones to judge";
                 return Err(Error::new(Code::UnsupportedTask, message));
@@ -115,14 +115,14 @@ impl<'a> Inquiry<'a> {
                 Error::new(Code::InvalidInput, format!("an aspect's name must have 1 to {MAX_NAME_CHARS} characters")),
             ),
             AspectQuery::Name(name) => {
-                let name = self.reader.tokenizer().encode(name);
+                let name = self.prompter.tokenizer().encode(name);
                 Ok(Subject { mentions: self.text.mentions(&name).collect(), name: Some(name) })
             }
         }
     }
 
     pub fn can_ask(&self, task: Task) -> bool {
-        self.reader.spec().questions.contains_key(&task)
+        self.prompter.spec().questions.contains_key(&task)
     }
 
     /// The subject's name, if it is judged as a topic. A model without topics judges a name where it stands.
@@ -132,7 +132,7 @@ impl<'a> Inquiry<'a> {
 
     /// The window's text, with its first prompts.
     pub fn passage(&self, window: &Window) -> Passage {
-        let text = self.reader.passage(self.text.ids(window.tokens.clone()));
+        let text = self.prompter.passage(self.text.ids(window.tokens.clone()));
         let prompts = window.asks.iter().map(|ask| self.prompt(ask, window, &text)).collect();
         Passage { prompts, find_terms: self.subjects.is_none(), ..text }
     }
@@ -148,14 +148,14 @@ impl<'a> Inquiry<'a> {
     pub fn prompt(&self, ask: &Ask, window: &Window, passage: &Passage) -> Prompt {
         let topic = || {
             let name = self.subjects.as_ref().and_then(|subjects| subjects[ask.subject].name.as_ref());
-            self.reader.question(passage, Task::Topic, name)
+            self.prompter.question(passage, Task::Topic, name)
         };
         match &ask.about {
             About::Topic => topic(),
             About::Clause(tokens) => Prompt { view: Some(in_passage(tokens, &window.tokens)), ..topic() },
             About::Mention(bytes) => {
                 let term = in_passage(&self.text.tokens_in(bytes), &window.tokens);
-                let prompt = self.reader.term_question(passage, term, self.reader.spec().spans);
+                let prompt = self.prompter.term_question(passage, term, self.prompter.spec().spans);
                 Prompt { states: self.picture.is_some(), ..prompt }
             }
         }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use undertone_nets::{Backend, PassageLogits};
 
-use crate::sight::{Look, Prompted, WithPicture};
+use crate::fusion::{PicturedPost, Prompted, WithPicture};
 use crate::spec::Task;
 use crate::{Aspect, Aspects, Model, Options, Post, Region, Result};
 use inquiry::{About, Ask, Inquiry, Subject};
@@ -48,7 +48,7 @@ impl<B: Backend> Model<B> {
         let contents: Vec<_> = posts.iter().map(Post::content).collect();
         let inquiries = posts.iter().zip(&contents).map(|(post, content)| {
             let content = content.as_ref().map_err(Clone::clone)?;
-            Inquiry::new(&self.reader, post, content, self.picture_of(post, Task::Term)?, options.units)
+            Inquiry::new(&self.prompter, post, content, self.picture_of(post, Task::Term)?, options.units)
         });
         let inquiries: Vec<_> = inquiries.collect();
         let windows = inquiries.iter().flatten().flat_map(|it| it.windows.iter().map(move |window| (it, window)));
@@ -88,8 +88,10 @@ impl<B: Backend> Model<B> {
             }
         }
         if let Some(picture) = inquiry.picture.filter(|_| !pictured.is_empty()) {
-            let look = Look { picture, prompts: pictured.iter().map(|(_, prompt)| *prompt).collect() };
-            for ((at, _), seen) in pictured.iter().zip(self.look(Task::Term, &[look]).await?.into_iter().flatten()) {
+            let post = PicturedPost { picture, prompts: pictured.iter().map(|(_, prompt)| *prompt).collect() };
+            for ((at, _), seen) in
+                pictured.iter().zip(self.judge_with_pictures(Task::Term, &[post]).await?.into_iter().flatten())
+            {
                 readings[*at].1.with_picture = Some(seen);
             }
         }

@@ -6,7 +6,7 @@ use undertone_nets::PassageLogits;
 
 use super::Reading;
 use super::inquiry::{About, Ask, Inquiry, Subject, Window};
-use crate::reader::in_passage;
+use crate::prompter::in_passage;
 use crate::spec::{Task, softmax};
 use crate::text::starting_in;
 use crate::{ABSENT, Aspect, Span, UNKNOWN, Verdict};
@@ -18,7 +18,7 @@ impl Inquiry<'_> {
         if self.subjects.as_ref().is_some_and(|subjects| !subjects.iter().any(is_term)) {
             return Vec::new();
         }
-        let windows = self.reader.term_windows(&self.text).into_iter();
+        let windows = self.prompter.term_windows(&self.text).into_iter();
         let mut windows: Vec<_> = windows.map(|tokens| Window { tokens, asks: Vec::new() }).collect();
         for (index, subject) in self.subjects.iter().flatten().enumerate().filter(|(_, subject)| is_term(subject)) {
             for bytes in &subject.mentions {
@@ -44,7 +44,7 @@ impl Inquiry<'_> {
 
     /// Judges a term by all of its mentions. It is shown at the first one that has the verdict's label.
     pub(super) fn judge_term(&self, subject: Option<&Subject>, readings: &[Reading]) -> Aspect {
-        let (spec, name) = (self.reader.spec(), subject.and_then(|subject| subject.name.as_ref()));
+        let (spec, name) = (self.prompter.spec(), subject.and_then(|subject| subject.name.as_ref()));
         let judge = |readings: &[Reading]| spec.verdict(Task::Term, readings.iter().map(|it| (it.final_words(), 1)));
         let Some(first) = readings.first() else {
             let mention = subject.and_then(|subject| subject.mentions.first());

@@ -20,7 +20,7 @@ impl Inquiry<'_> {
         let is_topic = |subject: &Subject| self.topic_name(subject).is_some_and(|name| !name.tokens.is_empty());
         let topics = self.subjects.iter().flatten().enumerate().filter(|(_, subject)| is_topic(subject));
         let asks: Vec<_> = topics.map(|(subject, _)| Ask { subject, about: About::Topic }).collect();
-        let windows = if asks.is_empty() { Vec::new() } else { self.reader.windows(&self.text) };
+        let windows = if asks.is_empty() { Vec::new() } else { self.prompter.windows(&self.text) };
         windows.into_iter().map(|tokens| Window { tokens, asks: asks.clone() }).collect()
     }
 
@@ -51,7 +51,7 @@ impl Inquiry<'_> {
     }
 
     fn presence(&self, words: &[f32]) -> f32 {
-        1.0 - self.reader.spec().probability(Task::Topic, words, ABSENT)
+        1.0 - self.prompter.spec().probability(Task::Topic, words, ABSENT)
     }
 
     /// Whether the caller and the text both write the name with the same capitals, as with "Mia". The network reads no
@@ -63,7 +63,7 @@ impl Inquiry<'_> {
 
     /// A topic is as present as in the window that speaks of it most. Any doubt about that is spread over the labels.
     pub(super) fn judge_topic(&self, name: &Encoded, subject: &Subject, readings: &[Reading]) -> Aspect {
-        let (spec, windows) = (self.reader.spec(), || readings.iter().filter(|it| matches!(it.about, About::Topic)));
+        let (spec, windows) = (self.prompter.spec(), || readings.iter().filter(|it| matches!(it.about, About::Topic)));
         if !self.readable {
             return self.aspect(Some(name), subject.mentions.first(), Verdict::reserved(UNKNOWN));
         }
@@ -101,7 +101,7 @@ impl Inquiry<'_> {
         });
         let merit = |clause: &Clause| {
             let most = if self.offsets.in_title(&self.text.bytes_of(clause.tokens)) { 0.3 } else { 1.0 };
-            self.reader.spec().probability(Task::Topic, clause.words, label).min(most)
+            self.prompter.spec().probability(Task::Topic, clause.words, label).min(most)
         };
         let mut ranked: Vec<_> = clauses.map(|clause| (merit(&clause), clause)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

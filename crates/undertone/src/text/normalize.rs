@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 
 use super::markup;
 
@@ -21,7 +21,7 @@ pub struct Char {
 impl Char {
     /// Whether this character and the next belong to one word of a script that uses spaces.
     pub(super) fn joins(self, next: Self) -> bool {
-        let letter = |c: char| c.is_alphanumeric() && !is_han(c);
+        let letter = |c: char| (c.is_alphanumeric() || is_combining_mark(c)) && !is_han(c);
         letter(self.value) && letter(next.value)
     }
 }

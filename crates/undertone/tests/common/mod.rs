@@ -62,6 +62,16 @@ const PARTS: &[&str] = &[
     "10/10",
     "Dr. ",
     "𠮷",
+    "<br>",
+    "<",
+    "&amp;",
+    "&#x1F60D;",
+    "&",
+    "★",
+    "★★☆☆☆",
+    "#neveragain",
+    " but ",
+    "tuyệt vời",
 ];
 
 /// A random string of up to `parts` awkward parts.

@@ -1,0 +1,108 @@
+//! Targets that come from other models: a sentence encoder's embeddings, and a teacher's probabilities.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use candle_core::{Device, Tensor};
+use rayon::prelude::*;
+use undertone::Model;
+use undertone::file::{ModelFile, SPEC, Uploader};
+use undertone::spec::Spec;
+use undertone_cpu::Cpu;
+use undertone_nets::{Backend, Batch, Bert, Passage};
+
+use crate::backend::variables::WORDS;
+use crate::bases::Base;
+use crate::examples::Example;
+use crate::files::rounding::{Bits, round};
+use crate::memo::{Memo, States};
+use crate::recipe::Recipe;
+
+/// Teachers run on the inference kernels, at the finest rounding that those take.
+const BITS: Bits = Bits::linear(7);
+
+/// The models that a run learns from.
+pub(crate) struct Teachers {
+    space: Option<Space>,
+    judge: Option<Model<Cpu>>,
+}
+
+/// A sentence encoder, on the student's pieces.
+struct Space {
+    encoder: Bert<Cpu>,
+    width: usize,
+    embeddings: Memo<Vec<u32>, States>,
+}
+
+impl Teachers {
+    /// Opens those that the recipe names, for a student of this description.
+    pub fn open(recipe: &Recipe, student: &Spec) -> Result<Self> {
+        let space = recipe.embedding.as_ref().map(|embedding| Space::open(&embedding.space, student));
+        let judge = recipe.soft_teacher.as_deref().map(|source| open_judge(source, student));
+        Ok(Self { space: space.transpose()?, judge: judge.transpose()? })
+    }
+
+    /// Fills in the targets that the examples want of them.
+    pub fn teach(&self, examples: &mut [Example]) -> Result<()> {
+        examples.par_iter_mut().try_for_each(|example| {
+            if let Some((space, target)) = self.space.as_ref().zip(example.embedding.as_mut()) {
+                target.vector = space.embed(&target.pieces)?;
+            }
+            self.judge.as_ref().filter(|_| example.soft > 0.0).map_or(Ok(()), |judge| soften(judge, example))
+        })
+    }
+}
+
+fn open_judge(source: &str, student: &Spec) -> Result<Model<Cpu>> {
+    let Base { spec, tensors, .. } = Base::open(source)?;
+    let labels = |spec: &Spec| spec.questions.iter().map(|(&task, it)| (task, it.labels())).collect::<Vec<_>>();
+    let fits = spec.vocabulary.pieces == student.vocabulary.pieces && labels(&spec) == labels(student);
+    ensure!(fits, "the soft teacher {source} has other pieces or labels than the model under training");
+    let mut writer = round(&tensors, BITS)?;
+    writer.describe(SPEC, &spec)?;
+    Ok(Model::open(&writer.finish()?, Cpu::default())?)
+}
+
+/// Mixes the teacher's calibrated probabilities into each answer (Hinton et al. 2015).
+fn soften(judge: &Model<Cpu>, example: &mut Example) -> Result<()> {
+    let passage = Passage { find_terms: false, embed: false, ..example.passage.clone() };
+    let logits = pollster::block_on(judge.run(&[passage]))?.remove(0);
+    for (answer, words) in example.answers.iter_mut().zip(&logits.words).filter(|(answer, _)| answer.soft.is_empty()) {
+        let mut target: Vec<_> =
+            judge.spec().probabilities(answer.task, words).iter().map(|p| p * example.soft).collect();
+        target[answer.class] += 1.0 - example.soft;
+        answer.soft = target;
+    }
+    Ok(())
+}
+
+impl Space {
+    fn open(source: &str, student: &Spec) -> Result<Self> {
+        let Base { spec, mut tensors, .. } = Base::open(source)?;
+        let width = spec.encoder.hidden_size;
+        ensure!(width == student.encoder.hidden_size, "{source} is not as wide as the model under training");
+        let ids: HashMap<_, u32> = spec.vocabulary.pieces.iter().zip(0..).collect();
+        let id = |piece| ids.get(piece).copied().with_context(|| format!("{source} lacks the piece {piece:?}"));
+        let rows = student.vocabulary.pieces.iter().map(id).collect::<Result<Vec<_>>>()?;
+        let config = undertone_nets::BertConfig { vocab_size: rows.len(), ..spec.encoder.clone() };
+        let words = tensors.get_mut(WORDS).with_context(|| format!("{source} has no {WORDS}"))?;
+        *words = words.index_select(&Tensor::new(rows, &Device::Cpu)?, 0)?;
+        tensors.retain(|name, _| name.ends_with(".weight") || name.ends_with(".bias"));
+        let bytes = round(&tensors, BITS)?.finish()?;
+        let encoder = Bert::load(&mut Uploader { file: &ModelFile::open(&bytes)?, backend: &Cpu::default() }, &config)?;
+        Ok(Self { encoder, width, embeddings: Memo::default() })
+    }
+
+    /// The mean of the final states, at length 1.
+    fn embed(&self, pieces: &Vec<u32>) -> Result<Vec<f32>> {
+        let compute = || {
+            let (cpu, batch) =
+                (Cpu::default(), Batch::new(&[Passage { pieces: pieces.clone(), ..Passage::default() }]));
+            let states =
+                pollster::block_on(cpu.read(&[&self.encoder.states(&cpu, &batch.tokens, usize::MAX)?]))?.concat();
+            let sums = (0..self.width).map(|column| states.iter().skip(column).step_by(self.width).sum()).collect();
+            Ok(States::new(&undertone::unit(sums).context("the sentence encoder gave no embedding")?))
+        };
+        Ok(self.embeddings.get(pieces, compute)?.floats())
+    }
+}
