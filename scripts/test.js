@@ -5,6 +5,7 @@ import path from "node:path";
 import { buildAll } from "./lib/build.js";
 import { installPackages } from "./lib/dependencies.js";
 import { installFirefox } from "./lib/firefox.js";
+import { installOffice } from "./lib/office.js";
 import { cargo } from "./lib/rust.js";
 import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
 import { installVulkanDriver } from "./lib/vulkan.js";
@@ -55,7 +56,10 @@ const stages = {
     if (!hasCommand) cargo(["build", "--release", "--workspace"]);
     return withChromium(() => endToEnd("browser"));
   },
-  page: () => withChromium(() => endToEnd("page")),
+  page() {
+    installOffice();
+    return withChromium(() => endToEnd("page"));
+  },
   labels: () => endToEnd("labels"),
   docs: () => endToEnd("docs"),
   install() {

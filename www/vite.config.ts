@@ -2,13 +2,19 @@ import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 import { offline } from "./build/offline.js";
 
+/** Where `buildReader` in `scripts/lib/wasm.js` leaves the file reader. */
+const READER = fileURLToPath(new URL("../target/wasm-plain/bindings/undertone-data-wasm", import.meta.url));
+
 export default defineConfig({
   // Works under any sub-path.
   base: "./",
   // A missing file is a 404, not the page again.
   appType: "mpa",
   resolve: {
-    alias: [{ find: /^fflate$/, replacement: fileURLToPath(new URL("src/table/fflate-sync.ts", import.meta.url)) }],
+    alias: [
+      { find: "reader:bindings", replacement: `${READER}/engine.js` },
+      { find: /^reader:wasm/, replacement: `${READER}/optimised.wasm` },
+    ],
   },
   // A strict content security policy forbids `data:` URLs.
   build: { assetsInlineLimit: 0 },

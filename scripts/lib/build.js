@@ -1,5 +1,6 @@
 import { installPackages } from "./dependencies.js";
 import { tool } from "./shell.js";
+import { buildReader } from "./wasm.js";
 
 export const vite = (command, ...args) => tool("vite/bin/vite.js", [command, "www", ...args]);
 
@@ -9,5 +10,6 @@ export async function buildAll() {
   // Imported only now, since it needs the packages.
   const { buildPackage } = await import("./package.js");
   await buildPackage();
+  buildReader();
   vite("build", "--logLevel", "warn");
 }

@@ -36,12 +36,18 @@ function buildTool(name, ...args) {
   return executable(path.join(folder, "debug", name));
 }
 
-/** Builds a crate of bindings. Returns the paths of the optimised wasm and of its JavaScript side. */
-export function buildWasm(crate, build) {
-  cargoForWasm(build, ["build", "--package", crate, "--profile", "wasm"]);
-  const compiled = path.join(targetDir(build), WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
+/** Where a crate of bindings leaves its optimised wasm and its JavaScript side. */
+function filesOf(crate, build) {
   const folder = path.join(targetDir(build), "bindings", crate);
   const [stamp, wasm, bindings] = ["stamp", "optimised.wasm", "engine.js"].map((name) => path.join(folder, name));
+  return { folder, stamp, wasm, bindings };
+}
+
+/** Builds a crate of bindings. Returns the paths of the optimised wasm and of its JavaScript side. */
+export function buildWasm(crate, build, pass = "-O3") {
+  cargoForWasm(build, ["build", "--package", crate, "--profile", "wasm"]);
+  const compiled = path.join(targetDir(build), WASM_TARGET, "wasm", `${crate.replaceAll("-", "_")}.wasm`);
+  const { folder, stamp, wasm, bindings } = filesOf(crate, build);
 
   const inputs = [compiled, "crates/bindgen/src/main.rs", "node_modules/binaryen/package.json", "scripts/lib/wasm.js"];
   const hash = hashOf(Buffer.concat(inputs.map((file) => readFileSync(inRoot(file)))));
@@ -50,11 +56,16 @@ export function buildWasm(crate, build) {
     rmSync(folder, { recursive: true, force: true });
     run(buildTool("undertone-bindgen"), [compiled, folder]);
     // wasm-opt reads the features that it may use from the file, so the plain build stays plain.
-    tool("binaryen/bin/wasm-opt", [KEEP_KERNELS_APART, "-O3", path.join(folder, "engine_bg.wasm"), "-o", wasm]);
+    tool("binaryen/bin/wasm-opt", [KEEP_KERNELS_APART, pass, path.join(folder, "engine_bg.wasm"), "-o", wasm]);
     writeFileSync(stamp, hash);
   }
   return { wasm, bindings };
 }
+
+/** The page's file reader, which is no part of the package. wasm-opt only strips it, since optimising takes minutes. */
+const READER = ["undertone-data-wasm", "plain"];
+export const buildReader = () => buildWasm(...READER, "--strip-debug");
+export const readerFiles = filesOf(...READER);
 
 /** Runs the kernels' tests, compiled to wasm, in Chromium. */
 export function testKernels() {

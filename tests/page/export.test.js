@@ -1,77 +1,98 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import os from "node:os";
+import path from "node:path";
 import { test } from "node:test";
-import fc from "fast-check";
-import { strFromU8, unzipSync } from "fflate";
+import { pathToFileURL } from "node:url";
 import Papa from "papaparse";
-import { readSheet } from "read-excel-file/universal";
+import { findOffice } from "../../scripts/lib/office.js";
+import { caseFile, file } from "./support/files.js";
 import { finding, importSource } from "./support/logic.js";
+import { newStore } from "./support/store.js";
 
-const { exportRows, toCsv, toXlsx } = await importSource("table/export.ts");
 const { en } = await importSource("i18n/en.ts");
 
 const WORDS = { ...en.export, labels: new Map(Object.entries(en.labels)) };
-const TYPED = { untyped: false, numbers: [] };
 
-const awkward = fc.constantFrom(..."=+-@\t\r\n \",;'<&\x01", "1", "SUM(A1)", "_x0041_", "constructor", "好", "ệ", "😀");
-const cell = fc.string({ unit: awkward, minLength: 1, maxLength: 5 });
-const table = fc.array(fc.tuple(cell, cell), { minLength: 1, maxLength: 8 });
+/** Exports a file, with findings for its first distinct texts. */
+async function exportOf({ name, buffer }, format, findings = []) {
+  const store = newStore();
+  const { proposal } = await store.open(new File([buffer], name), {});
+  store.begin({ ...proposal, labels: [], topics: ["price"], find: false });
+  store.record([...findings.entries()]);
+  return Buffer.from(await store.export(format, WORDS).arrayBuffer());
+}
 
-test("every row keeps its own cells, and no column of the user's is shadowed", () => {
-  const rows = [["Dear but good", 5], ["Not yet"], ["", 1], ["Far too long", 2]];
+const parse = (csv) => Papa.parse(csv.toString(), { delimiter: ",", skipEmptyLines: true }).data;
+
+test("every row keeps its own cells, and no column of the user's is shadowed", async () => {
+  const table = file("a.csv", "Review,score\nDear but good,5\nNot yet,\n,1\nFar too long,2\nDear but good,4");
   const findings = [
     finding("positive", { price: "negative" }),
     undefined,
     finding("unknown"),
     { ...finding("unknown"), error: "text-too-long" },
   ];
-  assert.deepEqual(
-    exportRows({ names: ["Review", "score"], rows }, findings, { topics: ["price"], find: false }, WORDS),
-    [
-      ["Review", "score", "Sentiment", "Score (2)", "Complaint", "price"],
-      ["Dear but good", 5, "Positive", 0.9, "Yes", "Negative"],
-      ["Not yet", null, "Not analysed", null, null, null],
-      ["", 1, "Unknown", null, null, null],
-      ["Far too long", 2, "Not analysed (text-too-long)", null, null, null],
-    ],
+  assert.deepEqual(parse(await exportOf(table, "csv", findings)), [
+    ["Review", "score", "Sentiment", "Score (2)", "Complaint", "price"],
+    ["Dear but good", "5", "Positive", "0.9", "Yes", "Negative"],
+    ["Not yet", "", "Not analysed", "", "", ""],
+    ["", "1", "Unknown", "", "", ""],
+    ["Far too long", "2", "Not analysed (text-too-long)", "", "", ""],
+    ["Dear but good", "4", "Positive", "0.9", "Yes", "Negative"],
+  ]);
+});
+
+test("a cell that Excel cannot hold is refused with its row, not cut", async () => {
+  const table = file("a.csv", `text\nok\n${"x".repeat(32_768)}`);
+  await assert.rejects(exportOf(table, "xlsx"), { code: "cell-too-long", value: 3 });
+});
+
+test("exports in LibreOffice", async (t) => {
+  const folder = mkdtempSync(path.join(os.tmpdir(), "undertone-office-"));
+  t.after(() => rmSync(folder, { recursive: true, force: true }));
+  const reviews = file(
+    "a.csv",
+    'review,price,zip,day\n质量很好,19.90,007,2025-03-31\n=1+1,-3,01234,2025-04-01\n"Giao hàng\nchậm",0.5,,',
   );
-});
+  const files = {
+    "times.xlsx": caseFile("times.xlsx").buffer,
+    "times-export.xlsx": await exportOf(caseFile("times.xlsx"), "xlsx"),
+    "kinds.xlsx": caseFile("cell-kinds.xlsx").buffer,
+    "kinds-export.xlsx": await exportOf(caseFile("cell-kinds.xlsx"), "xlsx"),
+    "typed.xlsx": await exportOf(reviews, "xlsx", [finding("negative")]),
+    "plain.csv": await exportOf(reviews, "csv", [finding("negative")]),
+  };
+  for (const [name, bytes] of Object.entries(files)) writeFileSync(path.join(folder, name), bytes);
+  // Writes each cell as it is shown, in UTF-8, with quotes around every text and around no number.
+  const filter = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,false,true";
+  const profile = `-env:UserInstallation=${pathToFileURL(path.join(folder, "profile"))}`;
+  const convert = ["--headless", "--convert-to", filter, "--outdir", "shown", ...Object.keys(files)];
+  execFileSync(findOffice(), [profile, ...convert], { cwd: folder, stdio: "pipe" });
+  const shown = (name) => readFileSync(path.join(folder, "shown", `${name}.csv`), "utf8");
 
-test("CSV keeps every text, and lets none start a formula", () =>
-  fc.assert(
-    fc.asyncProperty(table, fc.constantFrom(",", ";"), async (rows, delimiter) => {
-      const read = Papa.parse(await toCsv(rows, delimiter).text(), { delimiter, newline: "\r\n" }).data.flat();
-      for (const [index, original] of rows.flat().entries()) {
-        assert.ok([original, `'${original}`].includes(read[index]));
-        assert.ok(!/^\s*[=+\-@]/.test(read[index]) || /^-[\d,]+$/.test(read[index]), read[index]);
-      }
-    }),
-  ));
+  await t.test("a workbook's cells look as they did, and a merged cell fills its rows", () => {
+    for (const name of ["times", "kinds"]) {
+      const original = parse(shown(name));
+      const product = original[0].indexOf("Product");
+      if (product >= 0) original.forEach((row, index) => (row[product] ||= original[index - 1][product]));
+      assert.deepEqual(
+        parse(shown(`${name}-export`)).map((row) => row.slice(0, original[0].length)),
+        original.map((row) => row.map((cell) => cell.replaceAll("\r", ""))),
+      );
+    }
+  });
 
-test("CSV has a BOM, and numbers that its region's Excel reads", async () => {
-  const written = async (delimiter) =>
-    Buffer.from(await toCsv([[-0.5, new Date("2025-03-31")]], delimiter).arrayBuffer()).toString();
-  assert.equal(await written(","), "\uFEFF-0.5,2025-03-31\r\n");
-  assert.equal(await written(";"), "\uFEFF-0,5;2025-03-31\r\n");
-});
+  await t.test("numbers and dates from a text file are numbers, codes are texts, and nothing runs", () => {
+    assert.match(shown("typed"), /^"质量很好",19\.90,"007",2025-03-31,"Negative",-0\.9,"Yes",\n"=1\+1",-3,"01234",/m);
+  });
 
-test("XLSX keeps every text exactly, and holds no formula", () =>
-  fc.assert(
-    fc.asyncProperty(table, async (rows) => {
-      const bytes = await (await toXlsx(rows, TYPED)).arrayBuffer();
-      assert.deepEqual(await readSheet(bytes, { trim: false }), rows);
-      assert.doesNotMatch(strFromU8(unzipSync(new Uint8Array(bytes))["xl/worksheets/sheet1.xml"]), /<f[ >]/);
-    }),
-  ));
-
-test("XLSX keeps dates and numbers, and the digits of codes", async () => {
-  const row = [new Date("2025-03-31"), 1.5, true, "5", "2025-03-31", "2025-02-30", "007", "12345678901234567890"];
-  const [, read] = await readSheet(await toXlsx([[..."abcdefgh"], row], { ...TYPED, untyped: true }));
-  assert.deepEqual(read, row.with(3, 5).with(4, row[0]));
-});
-
-test("a cell that Excel cannot hold is refused with its row, not cut", () => {
-  assert.throws(() => toXlsx([["a"], ["x".repeat(32_768)]], { ...TYPED, numbers: [7] }), {
-    code: "cell-too-long",
-    value: 7,
+  await t.test("CSV opens with its Chinese and Vietnamese, and nothing runs", () => {
+    assert.deepEqual(
+      parse(shown("plain")).map(([review]) => review),
+      ["review", "质量很好", "'=1+1", "Giao hàng\nchậm"],
+    );
+    assert.match(shown("plain"), /,"Negative",-0\.9,/);
   });
 });

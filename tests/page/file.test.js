@@ -3,7 +3,7 @@ import { test } from "node:test";
 import Papa from "papaparse";
 import { readSheet } from "read-excel-file/node";
 import { tinyReviews } from "../support/fixtures.js";
-import { file, routingModel, tinyModel, workbook } from "./support/files.js";
+import { caseFile, file, routingModel, tinyModel, workbook } from "./support/files.js";
 import {
   alerted,
   analyse,
@@ -102,6 +102,27 @@ test("from a workbook to a report", async (t) => {
     await reported(page);
   });
 
+  await t.test("a wrong file leaves the report alone, and a right one asks first", async () => {
+    const asked = [];
+    const refuse = (dialog) => asked.push(dialog.message()) && dialog.dismiss();
+    page.on("dialog", refuse);
+    for (const [wrong, cause] of [
+      [file("notes.pdf", "%PDF-1.7"), "This kind of file"],
+      [file("header.csv", "date,review"), "empty"],
+    ]) {
+      await page.setInputFiles("#table-file", wrong);
+      await shown(page, "#candidate [role=alert]", cause);
+    }
+    assert.deepEqual(asked, []);
+    await page.setInputFiles("#table-file", file("gbk.csv", Buffer.from("c6c0c2db0abadcbac3", "hex")));
+    await page.selectOption("#candidate #encoding", { label: "Simplified Chinese (GBK)" });
+    await page.waitForSelector("#candidate", { state: "detached" });
+    page.off("dialog", refuse);
+    assert.match(asked.join(), /not been exported/);
+    assert.equal(await page.textContent("#file-name"), "shop.xlsx");
+    await reported(page);
+  });
+
   await t.test("exports keep the user's columns, and no cell becomes a formula", async () => {
     const xlsx = await exported(page, "xlsx");
     const cells = await readSheet(xlsx.bytes);
@@ -128,6 +149,51 @@ test("from a workbook to a report", async (t) => {
     await page.emulateMedia({ media: "print" });
     assert.ok(await page.isVisible("#headlines"));
     assert.equal(await page.locator("select:visible, nav:visible, #run:visible, #setup:visible").count(), 0);
+  });
+});
+
+test("files as shops and surveys write them", async (t) => {
+  const { page } = await openPage(t, { view: "file" });
+  page.on("dialog", (dialog) => dialog.accept());
+  const complaints = async () => {
+    await page.click("#presets >> text=No topics");
+    await page.uncheck("#find");
+    await analyse(page);
+    return page.textContent("#headlines small");
+  };
+
+  await t.test("the reviews are judged, not the shop's replies", async () => {
+    await openTable(page, caseFile("replies-en.xlsx"));
+    assert.equal(await chosen(page, "#text-column"), "Customer review");
+    assert.match(await complaints(), /^[4-6] of 10/);
+  });
+
+  await t.test("a title and a body are read together", async () => {
+    await openTable(page, caseFile("title-and-body.csv"));
+    assert.ok(await page.isChecked("#together >> text=title"));
+    assert.match(await complaints(), /^5 of 8/);
+  });
+
+  await t.test("several questions are read together or in turn", async () => {
+    await openTable(page, file("pros.csv", "id,pros,cons\n1,it is fast,it is loud\n2,it is small,it is hot"));
+    await page.check("#together >> text=cons");
+    assert.deepEqual(await texts(page, "#preview td.text"), ["it is fast", "it is loud", "it is small", "it is hot"]);
+    await page.selectOption("#text-column", { label: "cons" });
+    assert.deepEqual(await texts(page, "#preview td.text"), ["it is loud", "it is hot"]);
+  });
+
+  await t.test("sheets that are left out are named, and can be read too", async () => {
+    await openTable(page, caseFile("three-sheets.xlsx"));
+    await shown(page, "#sheets-left-out", "Feb, Mar");
+    await page.check("#join-sheets");
+    await shown(page, "#row-count", "Rows: 102");
+    assert.equal(await page.locator("#sheets-left-out").count(), 0);
+  });
+
+  await t.test("a stray quote costs no row, and its line is named", async () => {
+    await openTable(page, caseFile("stray-quotes.csv"));
+    assert.equal(await page.textContent("#row-count"), "Rows: 6");
+    await shown(page, ".notice", /not closed: 1, first in row 3/);
   });
 });
 
@@ -164,7 +230,7 @@ test("large and awkward files, with the user's own models", async (t) => {
     assert.equal(csv.match(/Not analysed/g).length, 200_000 - done);
   });
 
-  await t.test("a workbook that the libraries would zip in blob workers is read and written", async () => {
+  await t.test("a large workbook is read and written", async () => {
     const rows = [["id", "text"], ...tinyReviews(12_000).map((text, index) => [index, text])];
     await useModel(page, routingModel());
     await openTable(page, file("many.xlsx", await workbook({ rows })));

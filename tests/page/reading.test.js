@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { workbook } from "./support/files.js";
-import { finding, importSource, month } from "./support/logic.js";
-
-const { Store } = await importSource("table/store.ts");
+import { caseFile, workbook } from "./support/files.js";
+import { finding, month } from "./support/logic.js";
+import { newStore } from "./support/store.js";
 
 const REVIEWS = [
   "Soft, warm and cheap.",
@@ -26,15 +25,15 @@ const changed = (column, change) =>
 
 /** What the page would analyse if the user took every proposal. */
 async function read(name, contents, options = {}) {
-  const store = new Store();
+  const store = newStore();
   const table = await store.open(new File([contents], name), options);
   store.setDates(table.proposal.date);
   const groups = store.setGroups(table.proposal.group).largest;
-  store.begin({ column: table.proposal.text, labels: [], topics: [], find: false });
+  store.begin({ ...table.proposal, labels: [], topics: [], find: false });
   const pending = store.pending(0, Infinity);
   store.record(pending.map(({ id }) => [id, finding("positive")]));
   const months = store.summary(null).months.map(({ month, reviews }) => [month, reviews]);
-  return { store, table, seen: { texts: pending.map(({ text }) => text), months, groups } };
+  return { store, table, seen: { texts: pending.map(({ post }) => post.text), months, groups } };
 }
 
 const TITLE = [["Customer reviews"], ["Exported", "2025-03-01"], []];
@@ -83,12 +82,25 @@ test("a single column is not cut at its commas, and loses no review to a header"
 test("prices are not proposed as dates, nor links as reviews", async () => {
   const link = "https://shop.example/a/very/long/address/of/the/page/for/this/product";
   const { table } = await read("a.csv", `a,b,c\n45000,${link},Too small\n45600,${link}/other,Fits well`);
-  assert.deepEqual(table.proposal, { text: 2, date: null, group: null });
+  assert.deepEqual(table.proposal, { text: 2, titles: [], date: null, group: null });
 });
 
 test("rows that an unquoted separator has cut are pointed out", async () => {
   const { table } = await read("a.csv", "id,review\n1,Fine\n2,Nice, but late\n3,Good");
-  assert.deepEqual(table.overlong, { count: 1, row: 3 });
+  assert.deepEqual(
+    table.faults.map(({ first, count }) => [first.code, first.value, count]),
+    [["bad-cells", 3, 1]],
+  );
+  assert.deepEqual(table.preview[1], ["2", "Nice", " but late"]);
+});
+
+test("a title is analysed and quoted with its text", async () => {
+  const { store } = await read("a.csv", caseFile("title-and-body.csv").buffer);
+  const { total, quotes } = store.quotes("lamp", { label: "positive" }, 0, 1);
+  assert.deepEqual(
+    [total, quotes[0].row, quotes[0].title, quotes[0].text],
+    [4, 3, "Awful. Do not buy", "Arrived on Tuesday."],
+  );
 });
 
 test("equal texts are analysed once, and counted each time", async () => {
@@ -98,20 +110,22 @@ test("equal texts are analysed once, and counted each time", async () => {
 
 test("a file that cannot be read is refused with the cause, and an option mends it", async () => {
   const latin = Buffer.from("review\nCafé", "latin1");
-  const strayQuote = 'id\treview\n1\t"Best" ever\n2\tFine';
+  const strayQuote = 'id,review\n1,"Best ever\n2,Fine';
   const refusals = [
     ["a.csv", latin, "wrong-encoding"],
     ["a.csv", Buffer.from("review\nGood", "utf16le"), "wrong-encoding"],
-    ["a.tsv", strayQuote, "bad-quotes", 2],
+    ["a.csv", strayQuote, "bad-quotes", 2],
     ["a.jsonl", '{"text":"Good"}\n\n{"text":', "bad-json", 3],
     ["a.csv", " \n,,\n", "empty-file"],
-    ["a.xlsx", "not a workbook", "bad-workbook"],
-    ["a.xls", "old", "unsupported-file"],
+    ["a.xlsx", await workbook({ Sheet: [[null]] }), "empty-file"],
+    ["a.xlsx", VARIANTS["sheets.xlsx"].subarray(0, 200), "bad-workbook"],
+    ["a.xlsx", "not a workbook", "unsupported-file"],
+    ["a.parquet", "PAR1\x15\x04\x15", "unsupported-file"],
     ["a.csv", "x\n".repeat(500_001), "too-many-rows", 500_000],
     ["a.csv", "x,".repeat(501), "too-many-columns", 500],
   ];
   for (const [name, contents, code, value = 0] of refusals) await assert.rejects(read(name, contents), { code, value });
-  await assert.rejects(new Store().open({ name: "a.csv", size: 100e6 + 1 }, {}), { code: "file-too-large" });
+  await assert.rejects(newStore().open({ name: "a.csv", size: 100e6 + 1 }, {}), { code: "file-too-large" });
   assert.deepEqual((await read("a.csv", latin, { encoding: "windows-1252" })).seen.texts, ["Café"]);
-  assert.deepEqual((await read("a.tsv", strayQuote, { plainQuotes: true })).seen.texts, ['"Best" ever', "Fine"]);
+  assert.deepEqual((await read("a.csv", strayQuote, { plainQuotes: true })).seen.texts, ['"Best ever', "Fine"]);
 });

@@ -1,22 +1,16 @@
 // The page's own failures. They carry a code, since the wording depends on the interface's language.
 
+import type { Code } from "./table/reader-types.js";
+
 export type ProblemCode =
-  | "bad-json"
-  | "bad-quotes"
-  | "bad-workbook"
-  | "cell-too-long"
+  | Code
   | "empty-file"
-  | "file-too-large"
   | "model-busy"
   | "no-pictures"
   | "page-incomplete"
   | "reader-stopped"
   | "text-too-long"
-  | "too-many-columns"
-  | "too-many-rows"
-  | "unreadable-file"
-  | "unsupported-file"
-  | "wrong-encoding";
+  | "unreadable-file";
 
 export class Problem extends Error {
   /** `value` is the row or the limit that the message names. */

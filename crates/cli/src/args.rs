@@ -36,6 +36,11 @@ pub enum Command {
         #[command(flatten)]
         history: History,
     },
+    /// Give each text a vector that lies near those of like meaning
+    Embed {
+        #[command(flatten)]
+        input: Input,
+    },
     /// Train a model on labelled files, or by a recipe
     Train(Box<Train>),
     /// Score a model on labelled files
@@ -46,13 +51,19 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Reading {
-    /// The column that holds the text
+    /// The text's column, by name, position or JSON path; repeat it to read several together, the title first
     #[arg(long, value_name = "NAME")]
-    column: Option<String>,
+    column: Vec<String>,
+    /// The sheet of a workbook, or the list in a JSON file; repeat it to read sheets with the same columns
+    #[arg(long, value_name = "NAME")]
+    sheet: Vec<String>,
+    /// The line or row with the columns' names, or 0 for none [default: found in the first 30]
+    #[arg(long, value_name = "N")]
+    header: Option<usize>,
     /// The file's encoding, such as gb18030 or windows-1252 [default: UTF-8]
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
-    /// jsonl, csv, tsv, xlsx, lines, semeval or twitter [default: from the file's name and start]
+    /// json, jsonl, csv, tsv, xlsx, lines, semeval or twitter [default: from the file's name and start]
     #[arg(long, value_name = "FORMAT")]
     input_format: Option<undertone_data::Format>,
     /// The folder that the rows' `image` paths are relative to [default: the file's own]
@@ -65,8 +76,13 @@ pub struct Reading {
 
 impl Reading {
     pub fn options(&self) -> Options {
+        let (text, titles) = self.column.split_last().unzip();
         Options {
-            text_column: self.column.clone(),
+            text_column: text.cloned(),
+            title_columns: titles.unwrap_or_default().to_vec(),
+            sheets: self.sheet.clone(),
+            header: self.header,
+            notify: Some(crate::terminal::tell),
             encoding: self.encoding.clone(),
             input_format: self.input_format,
             pictures: self.pictures.clone(),
@@ -153,7 +169,7 @@ pub enum BackendName {
 
 #[derive(Args)]
 pub struct Input {
-    /// JSON Lines, CSV, TSV, XLSX or plain lines; - for standard input
+    /// CSV, TSV, XLSX, JSON, JSON Lines or plain lines; - for standard input
     #[arg(default_value = "-")]
     pub file: PathBuf,
     /// Judge this text in place of a file

@@ -10,7 +10,7 @@ use undertone_train::scoring::eval::Answers;
 use undertone_train::{Base, Candle, Checkpoint, Variables};
 
 use crate::args::Eval;
-use crate::{models, report};
+use crate::{models, report, terminal};
 
 pub fn run(args: &Eval) -> Result<()> {
     let mut rows = Vec::new();
@@ -38,6 +38,6 @@ pub fn run(args: &Eval) -> Result<()> {
         .map(|path| answer(Some(path)).context("the baseline could not be scored"))
         .transpose()?;
     let report = answers.report(baseline.as_ref())?;
-    let text = if args.json { serde_json::to_string(&report)? } else { report::eval_text(&report) };
+    let text = if args.json { terminal::json(&report)? } else { report::eval_text(&report) };
     Ok(writeln!(std::io::stdout(), "{text}")?)
 }

@@ -1,17 +1,19 @@
 //! The inference verbs: rows stream in, are judged on all cores, and stream out in order.
 
+use std::path::Path;
 use std::sync::{OnceLock, mpsc};
 
 use anyhow::{Result, bail, ensure};
+use same_file::Handle;
 use serde::Serialize;
-use undertone::{AspectQuery, Aspects, Code, Error, Model, Options, Post, Sarcasm, Sentiment};
+use undertone::{AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, Sarcasm, Sentiment};
 use undertone_data::{Histories, Reader, Row, posts};
 use undertone_gpu::Gpu;
 use undertone_nets::Upload;
 
 use crate::args::{BackendName, Input};
-use crate::models;
 use crate::output::Output;
+use crate::{models, terminal};
 
 /// One task takes the rows that are waiting, up to about this much text.
 const CHUNK_BYTES: usize = 4096;
@@ -22,6 +24,7 @@ pub enum Verb {
     Sentiment { sentences: bool, explain: bool },
     Aspects(Option<Vec<String>>),
     Sarcasm(Histories),
+    Embed,
 }
 
 /// One row's result.
@@ -31,6 +34,7 @@ pub enum Answer {
     Sentiment(Sentiment),
     Aspects(Aspects),
     Sarcasm(Sarcasm),
+    Embedding(Embedding),
     Failed { error: Error },
 }
 
@@ -38,6 +42,10 @@ pub enum Answer {
 type Item = (Row, Option<Error>);
 
 pub fn run(input: &Input, verb: Verb) -> Result<()> {
+    ensure!(
+        input.text.is_some() || !is_standard_output(&input.file),
+        "the output goes into the file that is being read; write it to another"
+    );
     let path = input.model.as_deref();
     match input.backend {
         BackendName::Cpu => stream(input, verb, models::on_all_cores(path)?),
@@ -51,6 +59,18 @@ pub fn run(input: &Input, verb: Verb) -> Result<()> {
     }
 }
 
+/// Whether results would be written into this file, to be read again as rows without end.
+fn is_standard_output(file: &Path) -> bool {
+    // Opening a named pipe would disturb it, and a terminal is rightly both input and output.
+    let input = if file == Path::new("-") {
+        Handle::stdin().ok()
+    } else {
+        file.is_file().then(|| Handle::from_path(file).ok()).flatten()
+    };
+    let is_file = |handle: &Handle| handle.as_file().metadata().is_ok_and(|metadata| metadata.is_file());
+    input.filter(is_file).is_some_and(|input| Handle::stdout().is_ok_and(|output| output == input))
+}
+
 fn stream<B: Upload + Clone + 'static>(input: &Input, verb: Verb, model: Model<B>) -> Result<()>
 where
     Model<B>: Sync,
@@ -59,9 +79,10 @@ where
         Verb::Sentiment { .. } => model.require("sentiment"),
         Verb::Aspects(_) => model.require("aspects"),
         Verb::Sarcasm(_) => models::extend(&model, models::SARCASM).and_then(|()| model.require("sarcasm")),
+        Verb::Embed => model.require("embed"),
     }?;
     let (sender, rows) = mpsc::sync_channel(256);
-    let columns = if let Some(text) = &input.text {
+    let (columns, unit) = if let Some(text) = &input.text {
         let (image, context) = (input.image.clone(), input.context.clone());
         sender.send(Ok(Row {
             line: 1,
@@ -72,15 +93,15 @@ where
             ..Row::default()
         }))?;
         drop(sender);
-        vec!["text".into()]
+        (vec!["text".into()], "line")
     } else {
         let mut reader = Reader::open(&input.file, &input.reading.options())?;
-        let columns = reader.columns().to_vec();
+        let described = (reader.columns().to_vec(), reader.unit());
         // Not joined: it may wait on standard input for ever after the output has closed.
         std::thread::spawn(move || reader.try_for_each(|row| sender.send(row).ok()));
-        columns
+        described
     };
-    let mut output = Output::new(input.format, &columns, &verb, model.info().labels)?;
+    let mut output = Output::new(input.format, &columns, &verb, model.info().labels, model.spec().encoder.hidden_size)?;
     let (model, verb) = (&*Box::leak(Box::new(model)), &*Box::leak(Box::new(verb)));
 
     // Results are awaited in the order that their tasks began. The queue's bound keeps memory flat.
@@ -100,7 +121,8 @@ where
         for ((row, unread), answer) in items.iter().zip(answers?) {
             if let Answer::Failed { error } = &answer {
                 failed += 1;
-                eprintln!("{}{error}", if unread.is_some() { String::new() } else { format!("line {}: ", row.line) });
+                let place = if unread.is_some() { String::new() } else { format!("{unit} {}: ", row.line) };
+                terminal::tell(&format!("{place}{error}"));
             }
             output.write(row, &answer)?;
         }
@@ -110,6 +132,7 @@ where
             bail!(error);
         }
     }
+    output.flush()?;
     ensure!(failed == 0, "{failed} of {count} rows could not be judged; each has an error in its place");
     Ok(())
 }
@@ -128,7 +151,9 @@ fn next_chunk(
             ),
             Err(error) => return Some((items, Some(error))),
         };
-        bytes += item.0.text.len() + if item.0.image.is_some() { PICTURE_BYTES } else { 32 };
+        bytes += item.0.text.len()
+            + item.0.title.as_ref().map_or(0, String::len)
+            + if item.0.image.is_some() { PICTURE_BYTES } else { 32 };
         items.push(item);
         if bytes >= CHUNK_BYTES {
             break;
@@ -141,6 +166,7 @@ fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> underton
     static SIGHT: OnceLock<undertone::Result<()>> = OnceLock::new();
     let aspects = match verb {
         Verb::Sarcasm(histories) => return Ok(posts::comment(row, histories)),
+        Verb::Embed => return Ok(posts::words(row)),
         Verb::Aspects(Some(names)) => Some(names.iter().map(|name| AspectQuery::Name(name.trim().into())).collect()),
         _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(posts::query).collect()),
     };
@@ -165,6 +191,7 @@ fn judge<B: Upload + Clone>(model: &Model<B>, verb: &Verb, items: &[Item]) -> un
         }
         Verb::Aspects(_) => wrap(pollster::block_on(model.aspects(&posts, Options::default()))?, Answer::Aspects),
         Verb::Sarcasm(_) => wrap(pollster::block_on(model.sarcasm(&posts))?, Answer::Sarcasm),
+        Verb::Embed => wrap(pollster::block_on(model.embed(&posts))?, Answer::Embedding),
     };
     let mut results = results.into_iter();
     let results = errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next()));

@@ -6,6 +6,7 @@ mod infer;
 mod models;
 mod output;
 mod report;
+mod terminal;
 mod train;
 
 use std::process::ExitCode;
@@ -19,13 +20,25 @@ use infer::Verb;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+fn parse_arguments() -> Command {
+    Command::try_parse().unwrap_or_else(|error| {
+        // The parser's message quotes the argument, which may be a file's name.
+        if std::env::args_os().any(|argument| argument.to_string_lossy().contains(char::is_control)) {
+            terminal::tell(&error.to_string());
+            std::process::exit(error.exit_code());
+        }
+        error.exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let result = match Command::parse() {
+    let result = match parse_arguments() {
         Command::Sentiment { input, sentences, explain } => infer::run(&input, Verb::Sentiment { sentences, explain }),
         Command::Aspects { input, aspects } => infer::run(&input, Verb::Aspects(aspects)),
         Command::Sarcasm { input, history } => {
             history.read(&input.reading).and_then(|histories| infer::run(&input, Verb::Sarcasm(histories)))
         }
+        Command::Embed { input } => infer::run(&input, Verb::Embed),
         Command::Train(args) => train::train(*args),
         Command::Eval(args) => eval::run(&args),
         Command::Export(args) => train::export(&args),
@@ -41,7 +54,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            terminal::tell(&format!("error: {error:#}"));
             ExitCode::FAILURE
         }
     }

@@ -1,63 +1,100 @@
 //! Writes results as a table, JSON Lines or CSV.
 
-use std::io::{BufWriter, IsTerminal, Stdout, Write};
+use std::io::{BufWriter, IsTerminal, Stdout, Write, stdout};
 
 use anyhow::Result;
 use undertone::sarcasm::LABELS;
-use undertone::{Aspect, Verdict};
+use undertone::{Aspect, Embedding, Verdict};
 use undertone_data::Row;
+use undertone_data::write::{BYTE_ORDER_MARK, Csv, CsvWriter};
 
 use crate::args::Format;
 use crate::infer::{Answer, Verb};
+use crate::terminal::{self, printable};
 
 /// Characters of a text that the table shows.
 const SHOWN: usize = 100;
+/// Values of an embedding that the table shows.
+const SHOWN_VALUES: usize = 4;
 
-pub struct Output {
-    out: BufWriter<Stdout>,
-    format: Format,
-    /// How many columns the input has, and how many CSV output adds.
-    widths: (usize, usize),
-    label_width: usize,
+pub enum Output {
+    Jsonl(BufWriter<Stdout>),
+    Table(TableOutput),
+    Csv(Box<CsvOutput>),
 }
 
-/// Text that cannot steer a terminal or break a line.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+impl Output {
+    /// `labels` and `dimensions` are the model's: its classes of sentiment, and the length of its embedding.
+    pub fn new(
+        format: Option<Format>,
+        columns: &[String],
+        verb: &Verb,
+        labels: Vec<String>,
+        dimensions: usize,
+    ) -> Result<Self> {
+        Ok(match format.unwrap_or(if stdout().is_terminal() { Format::Table } else { Format::Jsonl }) {
+            Format::Jsonl => Self::Jsonl(BufWriter::new(stdout())),
+            Format::Table => Self::Table(TableOutput::new(verb, &labels)?),
+            Format::Csv => Self::Csv(CsvOutput::new(columns, verb, &labels, dimensions)?.into()),
+        })
+    }
+
+    pub fn write(&mut self, row: &Row, answer: &Answer) -> Result<()> {
+        match self {
+            Self::Jsonl(out) => Ok(writeln!(out, "{}", terminal::json(answer)?)?),
+            Self::Table(table) => table.write(row, answer),
+            Self::Csv(csv) => csv.write(row, answer),
+        }
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(match self {
+            Self::Jsonl(out) | Self::Table(TableOutput { out, .. }) => out.flush(),
+            Self::Csv(csv) => csv.out.flush(),
+        }?)
+    }
 }
 
-/// A spreadsheet runs a cell that starts with one of these as a formula, unless an apostrophe comes first.
-fn inert(cell: &str) -> String {
-    let formula = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
-    let number = cell.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite);
-    if formula && !number { format!("'{cell}") } else { cell.into() }
+pub struct CsvOutput {
+    out: CsvWriter<Stdout>,
+    on_terminal: bool,
+    input_columns: usize,
+    /// Ours, but for the last, which is the error's.
+    result_columns: usize,
+    /// Whether each aspect has columns of its own.
+    named_aspects: bool,
 }
 
 fn number(value: Option<f32>) -> String {
     value.map(|value| format!("{value:.4}")).unwrap_or_default()
 }
 
-impl Output {
-    pub fn new(format: Option<Format>, columns: &[String], verb: &Verb, labels: Vec<String>) -> Result<Self> {
-        let format = format.unwrap_or(if std::io::stdout().is_terminal() { Format::Table } else { Format::Jsonl });
-        let mut ours: Vec<String> = match verb {
-            Verb::Sentiment { sentences, explain } => {
-                let extras = [("mixed", sentences), ("sentences", sentences), ("words", explain)]
-                    .into_iter()
-                    .filter(|(_, on)| **on);
-                let probabilities = labels.iter().map(|label| format!("p_{label}"));
-                ["label".into(), "score".into()]
-                    .into_iter()
-                    .chain(probabilities)
-                    .chain(extras.map(|(name, _)| name.into()))
-                    .collect()
-            }
-            Verb::Aspects(Some(names)) => names
-                .iter()
-                .flat_map(|name| ["label", "score"].map(|field| format!("{}_{field}", name.trim())))
-                .collect(),
-            Verb::Aspects(None) => vec!["aspects".into()],
-            Verb::Sarcasm(_) => ["label".into()].into_iter().chain(LABELS.map(|label| format!("p_{label}"))).collect(),
+fn result_names(verb: &Verb, labels: &[String], dimensions: usize) -> Vec<String> {
+    match verb {
+        Verb::Sentiment { sentences, explain } => {
+            let extras = [("mixed", sentences), ("sentences", sentences), ("words", explain)];
+            let extras = extras.into_iter().filter(|(_, on)| **on).map(|(name, _)| name.into());
+            let probabilities = labels.iter().map(|label| format!("p_{label}"));
+            ["label".into(), "score".into()].into_iter().chain(probabilities).chain(extras).collect()
+        }
+        Verb::Aspects(Some(names)) => {
+            names.iter().flat_map(|name| ["label", "score"].map(|field| format!("{}_{field}", name.trim()))).collect()
+        }
+        Verb::Aspects(None) => vec!["aspects".into()],
+        Verb::Sarcasm(_) => ["label".into()].into_iter().chain(LABELS.map(|label| format!("p_{label}"))).collect(),
+        Verb::Embed => (0..dimensions).map(|index| format!("embedding_{index}")).collect(),
+    }
+}
+
+impl CsvOutput {
+    fn new(columns: &[String], verb: &Verb, labels: &[String], dimensions: usize) -> Result<Self> {
+        let mut ours = result_names(verb, labels, dimensions);
+        let mut output = Self {
+            out: Csv { delimiter: b',', crlf: false }.writer(stdout()),
+            on_terminal: stdout().is_terminal(),
+            input_columns: columns.len(),
+            result_columns: ours.len(),
+            named_aspects: matches!(verb, Verb::Aspects(Some(_))),
         };
         ours.push("error".into());
         for name in &mut ours {
@@ -65,102 +102,109 @@ impl Output {
                 name.insert_str(0, "undertone_");
             }
         }
-        let label_width = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(9);
-        let mut output =
-            Self { out: BufWriter::new(std::io::stdout()), format, widths: (columns.len(), ours.len()), label_width };
-        match format {
-            Format::Csv => output.record(columns.iter().chain(&ours))?,
-            Format::Table => writeln!(output.out, "{:label_width$}  score  text", "label")?,
-            Format::Jsonl => {}
+        if !output.on_terminal {
+            stdout().write_all(BYTE_ORDER_MARK)?;
         }
+        output.record(columns.iter().chain(&ours))?;
         Ok(output)
     }
 
-    pub fn write(&mut self, row: &Row, answer: &Answer) -> Result<()> {
-        match self.format {
-            Format::Jsonl => Ok(writeln!(self.out, "{}", serde_json::to_string(answer)?)?),
-            Format::Table => self.table_row(row, answer),
-            Format::Csv => self.csv_row(row, answer),
-        }
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        Ok(self.out.flush()?)
-    }
-
+    /// A file or a pipe gets every character of the user's cells.
     fn record<'a>(&mut self, cells: impl Iterator<Item = &'a String>) -> Result<()> {
-        let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-        writer.write_record(cells.map(|cell| inert(cell)))?;
-        Ok(self.out.write_all(&writer.into_inner()?)?)
+        Ok(if self.on_terminal { self.out.write(cells.map(|cell| printable(cell))) } else { self.out.write(cells) }?)
     }
 
-    fn csv_row(&mut self, row: &Row, answer: &Answer) -> Result<()> {
-        let (inputs, added) = self.widths;
-        let mut ours = Vec::new();
-        match answer {
+    fn write(&mut self, row: &Row, answer: &Answer) -> Result<()> {
+        let shares =
+            |all: &Option<Vec<(String, f32)>>| all.iter().flatten().map(|(_, p)| number(Some(*p))).collect::<Vec<_>>();
+        let verdict = |verdict: &Verdict| vec![verdict.label.clone(), number(verdict.score)];
+        let mut ours = match answer {
             Answer::Sentiment(result) => {
-                ours.extend([result.verdict.label.clone(), number(result.verdict.score)]);
-                let probabilities = result.verdict.probabilities.iter().flatten();
-                ours.extend(probabilities.map(|(_, probability)| number(Some(*probability))));
                 let extras = [
                     result.mixed.map(|mixed| Ok(mixed.to_string())),
                     result.sentences.as_ref().map(serde_json::to_string),
                     result.words.as_ref().map(serde_json::to_string),
                 ];
                 let extras = extras.into_iter().flatten().collect::<Result<Vec<_>, _>>()?;
-                ours.resize(added - 1 - extras.len(), String::new());
-                ours.extend(extras);
+                let mut cells = [verdict(&result.verdict), shares(&result.verdict.probabilities)].concat();
+                cells.resize(self.result_columns - extras.len(), String::new());
+                [cells, extras].concat()
             }
-            Answer::Sarcasm(result) => {
-                let probabilities =
-                    result.probabilities.iter().flatten().map(|(_, probability)| number(Some(*probability)));
-                ours.extend([result.label.clone()].into_iter().chain(probabilities));
+            Answer::Sarcasm(result) => [vec![result.label.clone()], shares(&result.probabilities)].concat(),
+            Answer::Aspects(result) if self.named_aspects => {
+                result.aspects.iter().flat_map(|aspect| verdict(&aspect.verdict)).collect()
             }
-            Answer::Aspects(result) if added == 2 => ours.push(serde_json::to_string(&result.aspects)?),
-            Answer::Aspects(result) => ours.extend(
-                result.aspects.iter().flat_map(|aspect| [aspect.verdict.label.clone(), number(aspect.verdict.score)]),
-            ),
-            Answer::Failed { error } => {
-                ours.extend(vec![String::new(); added - 1].into_iter().chain([error.message.clone()]))
-            }
-        }
-        ours.resize(added, String::new());
+            Answer::Aspects(result) => vec![serde_json::to_string(&result.aspects)?],
+            Answer::Embedding(result) => result.embedding.iter().flatten().map(f32::to_string).collect(),
+            Answer::Failed { .. } => Vec::new(),
+        };
+        ours.resize(self.result_columns, String::new());
+        ours.push(if let Answer::Failed { error } = answer { error.message.clone() } else { String::new() });
         // The surplus cells of a ragged row go last, where they shift none of our columns.
-        let (cells, surplus) = row.cells.split_at(inputs.min(row.cells.len()));
-        self.record(cells.iter().chain(&vec![String::new(); inputs - cells.len()]).chain(&ours).chain(surplus))
+        let (cells, surplus) = row.cells.split_at(self.input_columns.min(row.cells.len()));
+        let padding = vec![String::new(); self.input_columns - cells.len()];
+        self.record(cells.iter().chain(&padding).chain(&ours).chain(surplus))
+    }
+}
+
+pub struct TableOutput {
+    out: BufWriter<Stdout>,
+    label_width: usize,
+    /// The width of the score, or 0 where there is none.
+    score_width: usize,
+}
+
+impl TableOutput {
+    fn new(verb: &Verb, labels: &[String]) -> Result<Self> {
+        let (label, label_width, score) = match verb {
+            Verb::Embed => ("embedding", 7 * SHOWN_VALUES + 1, ""),
+            _ => ("label", labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(9), "score"),
+        };
+        let mut table = Self { out: BufWriter::new(stdout()), label_width, score_width: score.len() };
+        table.columns(label, score, "text")?;
+        Ok(table)
     }
 
-    fn table_row(&mut self, row: &Row, answer: &Answer) -> Result<()> {
-        let mut line = |label: &str, score: Option<f32>, indent: &str, text: &str| {
-            let score = score.map(|score| format!("{score:+.2}")).unwrap_or_default();
-            let shown: String = text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…')).collect();
-            writeln!(
-                self.out,
-                "{:width$}  {score:5}  {indent}{}",
-                printable(label),
-                printable(&shown),
-                width = self.label_width
-            )
-        };
+    fn columns(&mut self, label: &str, score: &str, text: &str) -> Result<()> {
+        let Self { out, label_width, score_width } = self;
+        let score = if *score_width == 0 { String::new() } else { format!("{score:score_width$}  ") };
+        Ok(writeln!(out, "{:label_width$}  {score}{}", printable(label), printable(text))?)
+    }
+
+    fn line(&mut self, label: &str, score: Option<f32>, indent: &str, text: &str) -> Result<()> {
+        let score = score.map(|score| format!("{score:+.2}")).unwrap_or_default();
+        let shown = text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…'));
+        self.columns(label, &score, &indent.chars().chain(shown).collect::<String>())
+    }
+
+    fn write(&mut self, row: &Row, answer: &Answer) -> Result<()> {
+        let parts = [row.title.as_deref().unwrap_or_default(), &row.text];
+        let text = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" | ");
         match answer {
-            Answer::Failed { error } => line("error", None, "", &error.message)?,
+            Answer::Failed { error } => self.line("error", None, "", &error.message)?,
             Answer::Sarcasm(result) => {
-                line(&result.label, result.probabilities.as_ref().map(|chances| chances[1].1), "", &row.text)?
+                self.line(&result.label, result.probabilities.as_ref().map(|chances| chances[1].1), "", &text)?
+            }
+            Answer::Embedding(Embedding { embedding: None }) => self.line("none", None, "", &text)?,
+            Answer::Embedding(Embedding { embedding: Some(values) }) => {
+                let start: String = values.iter().take(SHOWN_VALUES).map(|value| format!("{value:+.3} ")).collect();
+                self.line(&format!("{start}…"), None, "", &text)?
             }
             Answer::Sentiment(result) => {
-                line(&result.verdict.label, result.verdict.score, "", &row.text)?;
+                self.line(&result.verdict.label, result.verdict.score, "", &text)?;
                 for sentence in result.sentences.iter().flatten() {
-                    line(&sentence.verdict.label, sentence.verdict.score, "  ", &sentence.span.text)?;
+                    self.line(&sentence.verdict.label, sentence.verdict.score, "  ", &sentence.span.text)?;
                 }
                 for word in result.words.iter().flatten() {
-                    line("", Some(word.weight), "    ", &word.span.text)?;
+                    self.line("", Some(word.weight), "    ", &word.span.text)?;
                 }
             }
             Answer::Aspects(result) => {
-                line("", None, "", &row.text)?;
-                for Aspect { term, verdict: Verdict { label, score, .. }, opinions, .. } in &result.aspects {
+                self.line("", None, "", &text)?;
+                for Aspect { term, verdict: Verdict { label, score, .. }, opinions, clause, .. } in &result.aspects {
                     let opinions: String = opinions.iter().map(|opinion| format!(" [{}]", opinion.text)).collect();
-                    line(label, *score, "  ", &format!("{term}{opinions}"))?;
+                    let clause = clause.as_ref().map(|clause| format!(": “{}”", clause.text)).unwrap_or_default();
+                    self.line(label, *score, "  ", &format!("{term}{opinions}{clause}"))?;
                 }
             }
         }

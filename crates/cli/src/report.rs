@@ -5,7 +5,7 @@ use undertone_train::scoring::eval::{Report, TaskReport};
 use undertone_train::scoring::metrics::{F1, Scores};
 use undertone_train::{Outcome, Trial, Variant};
 
-use crate::output::printable;
+use crate::terminal::printable;
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)

@@ -7,9 +7,41 @@ use std::{fmt, io};
 pub struct Error {
     file: Option<String>,
     line: Option<usize>,
+    /// What `line` counts.
+    unit: &'static str,
+    cause: Cause,
     message: String,
     /// Present if only one row is bad.
     cells: Option<Vec<String>>,
+}
+
+/// The kind of an [`Error`], for those who word the message themselves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// The bytes are not valid in the encoding.
+    Encoding,
+    /// A quotation mark is left open.
+    Quotes,
+    /// A row has more or fewer cells than the table has columns.
+    Cells,
+    /// The JSON is not well formed.
+    Json,
+    /// The workbook cannot be parsed.
+    Damaged,
+    /// The workbook is encrypted.
+    Password,
+    /// The file is neither text nor a workbook.
+    Unsupported,
+    /// The file holds more than this many megabytes.
+    TooLarge(usize),
+    /// The table has more than this many rows.
+    TooManyRows(usize),
+    /// The table has more than this many columns.
+    TooManyColumns(usize),
+    /// A cell is longer than Excel allows.
+    CellTooLong,
+    /// Only the message tells.
+    Other,
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -30,8 +62,21 @@ impl Error {
         self.line
     }
 
+    /// Its kind.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    pub(crate) fn caused_by(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
+
+    pub(crate) fn counting(self, unit: &'static str) -> Self {
+        Self { unit, ..self }
+    }
+
     pub(crate) fn file(message: impl Into<String>) -> Self {
-        Self { file: None, line: None, message: message.into(), cells: None }
+        Self { file: None, line: None, unit: "line", cause: Cause::Other, message: message.into(), cells: None }
     }
 
     pub(crate) fn fatal(line: usize, message: impl Into<String>) -> Self {
@@ -58,9 +103,9 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.file, self.line) {
-            (Some(file), Some(line)) => write!(f, "{file}, line {line}: ")?,
+            (Some(file), Some(line)) => write!(f, "{file}, {} {line}: ", self.unit)?,
             (Some(file), None) => write!(f, "{file}: ")?,
-            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, Some(line)) => write!(f, "{} {line}: ", self.unit)?,
             (None, None) => {}
         }
         f.write_str(&self.message)
@@ -75,4 +120,9 @@ pub(crate) fn quote(value: &str) -> String {
         Some((end, _)) => format!("{:?}...", &value[..end]),
         None => format!("{value:?}"),
     }
+}
+
+/// Quotes each of some values, with commas between them.
+pub(crate) fn quote_all<'a>(values: impl IntoIterator<Item = &'a String>) -> String {
+    values.into_iter().map(|value| quote(value)).collect::<Vec<_>>().join(", ")
 }

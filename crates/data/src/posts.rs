@@ -18,15 +18,20 @@ pub fn query(aspect: &Aspect) -> AspectQuery {
     }
 }
 
-/// A row's text and picture, for `sentiment` and `aspects`.
+/// A row's title and text.
+pub fn words(row: &Row) -> Post {
+    Post { text: row.text.clone(), title: row.title.clone(), ..Post::default() }
+}
+
+/// A row's words and picture, for `sentiment` and `aspects`.
 pub fn post(row: &Row) -> Result<Post> {
-    Ok(Post { text: row.text.clone(), image: row.image.as_deref().map(picture).transpose()?, ..Post::default() })
+    Ok(Post { image: row.image.as_deref().map(picture).transpose()?, ..words(row) })
 }
 
 /// A row's text and all around it, for `sarcasm`.
 pub fn comment(row: &Row, histories: &Histories) -> Post {
     let [author_history, forum_history] = histories.of(row);
-    Post { text: row.text.clone(), context: row.context.clone(), author_history, forum_history, ..Post::default() }
+    Post { context: row.context.clone(), author_history, forum_history, ..words(row) }
 }
 
 /// Fails unless the path names a file. A device or a pipe might never end.

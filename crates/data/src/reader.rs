@@ -1,90 +1,125 @@
-//! Opens a file and hands it to the reader of its format.
+//! Streams a file's rows.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::iter;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 
-use crate::decode::{Decoder, Input};
-use crate::error::{Error, Result};
-use crate::lines::Lines;
-use crate::{Format, Row, delimited, jsonl, semeval, twitter, xlsx};
-
-/// How to read a file. The default finds everything from the file itself, and reads no answers.
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    /// The column or field that holds the text.
-    pub text_column: Option<String>,
-    /// The column or field that holds the answer; no other is then read as one.
-    pub label_column: Option<String>,
-    /// A WHATWG encoding label, such as `gb18030`. The default is UTF-8.
-    pub encoding: Option<String>,
-    /// Overrides what the extension and the content say.
-    pub input_format: Option<Format>,
-    /// The folder that pictures' paths are relative to. The default is the file's own.
-    pub pictures: Option<PathBuf>,
-    /// Whether rows are read as if they had no picture.
-    pub no_pictures: bool,
-    /// Whether answers are required and read, as for training and evaluation.
-    pub labelled: bool,
-}
-
-/// An opened file of any format.
-pub(crate) struct Source {
-    columns: Vec<String>,
-    rows: Box<dyn Iterator<Item = Result<Row>> + Send>,
-}
-
-impl Source {
-    pub fn new(columns: Vec<String>, mut next: impl FnMut() -> Result<Option<Row>> + Send + 'static) -> Self {
-        Self { columns, rows: Box::new(iter::from_fn(move || next().transpose())) }
-    }
-
-    pub fn empty() -> Self {
-        Self::new(vec!["text".into()], || Ok(None))
-    }
-}
+use crate::columns::Layout;
+use crate::error::{Error, Result, quote};
+use crate::formats::{self, Opened, Setting, Stream};
+use crate::input::decode::Input;
+use crate::{Format, Options, Row};
 
 /// The rows of a file, in order. It goes on after an error for which [`Error::is_row`] holds, and ends after any other.
 pub struct Reader {
     name: String,
-    source: Source,
+    columns: Vec<String>,
+    rows: Stream<Row>,
+    /// What a row's number counts.
+    unit: &'static str,
+    sheet_column: Option<usize>,
     labelled: bool,
     /// `None` if pictures are left out.
     pictures: Option<PathBuf>,
+    notify: Option<fn(&str)>,
+    /// How many rows have been yielded.
+    count: usize,
+    /// The place of the first row without an answer, and how many there are.
+    skipped: Option<(usize, usize)>,
     ended: bool,
 }
 
 impl Reader {
     /// Opens a file, or standard input for `-`, and reads as much as it takes to know the columns.
     pub fn open(path: &Path, options: &Options) -> Result<Self, Error> {
-        let stdin = path == Path::new("-");
-        let name = if stdin { "standard input".into() } else { path.display().to_string() };
-        let source = if stdin {
-            open(Box::new(BufReader::new(io::stdin())), None, true, options)
-        } else {
-            File::open(path).map_err(Error::io).and_then(|file| {
-                let live = !file.metadata().is_ok_and(|metadata| metadata.is_file());
-                open(Box::new(BufReader::new(file)), Format::from_extension(path), live, options)
-            })
-        };
-        let source = source.map_err(|error| error.into_fatal().in_file(&name))?;
-        let folder = options.pictures.as_deref().or(path.parent()).unwrap_or(Path::new(""));
-        let pictures = (!options.no_pictures).then(|| folder.into());
-        Ok(Self { name, source, pictures, labelled: options.labelled, ended: false })
-    }
-
-    /// The names of [`Row::cells`]: a table's header, the first JSON object's keys, or `["text"]` for plain lines.
-    pub fn columns(&self) -> &[String] {
-        &self.source.columns
-    }
-
-    fn check(&self, mut row: Row) -> Result<Row> {
-        row.image = self.pictures.as_ref().zip(row.image).map(|(folder, image)| folder.join(image));
-        match self.labelled.then(|| row.check_answers()) {
-            Some(Err(message)) => Err(Error::row(row.line, message, row.cells)),
-            _ => Ok(row),
+        if path == Path::new("-") {
+            return Self::new(Box::new(BufReader::new(io::stdin())), path, Setting::Pipe, options);
         }
+        let file = File::open(path).map_err(|error| Error::io(error).in_file(&path.display().to_string()))?;
+        let setting = if file.metadata().is_ok_and(|it| it.is_file()) { Setting::File } else { Setting::Pipe };
+        Self::new(Box::new(BufReader::new(file)), path, setting, options)
+    }
+
+    fn new(input: Input, path: &Path, setting: Setting, options: &Options) -> Result<Self> {
+        let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
+        let failed = |error: Error| error.into_fatal().in_file(&name);
+        let (mut unit, mut sheet_column) = ("line", None);
+        let (columns, rows) =
+            match formats::open(input, Format::from_extension(path), setting, options).map_err(failed)? {
+                Opened::Rows { columns, rows } => (columns, rows),
+                Opened::Table(table) => {
+                    let mut layout = Layout::find(&table, options).map_err(failed)?;
+                    if let Some((notify, note)) = options.notify.zip(layout.note(&table)) {
+                        notify(&format!("{name}: {note}"));
+                    }
+                    (unit, sheet_column) = (table.origin.unit, table.origin.sheet_column);
+                    (table.columns, Box::new(table.records.map(move |record| layout.row(record?))) as Stream<Row>)
+                }
+            };
+        let folder = options.pictures.as_deref().or(path.parent()).unwrap_or(Path::new(""));
+        Ok(Self {
+            name,
+            columns,
+            rows,
+            unit,
+            sheet_column,
+            labelled: options.labelled,
+            pictures: (!options.no_pictures).then(|| folder.into()),
+            notify: options.notify,
+            count: 0,
+            skipped: None,
+            ended: false,
+        })
+    }
+
+    /// The names of [`Row::cells`]: a table's header, the fields of the first JSON records, or `["text"]` for plain lines.
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    /// What [`Row::line`] counts: "line", "row" or "record".
+    pub fn unit(&self) -> &'static str {
+        self.unit
+    }
+
+    /// `None` for a row that is skipped.
+    fn check(&mut self, mut row: Row) -> Result<Option<Row>> {
+        row.image = self.pictures.as_ref().zip(row.image).map(|(folder, image)| folder.join(image));
+        if self.labelled && !row.has_answer() {
+            self.skipped.get_or_insert((row.line, 0)).1 += 1;
+            return Ok(None);
+        }
+        match self.labelled.then(|| row.check_spans()) {
+            Some(Err(message)) => Err(Error::row(row.line, message, row.cells)),
+            _ => Ok(Some(row)),
+        }
+    }
+
+    fn place(&self, error: Error) -> Error {
+        let sheet = self.sheet_column.and_then(|column| error.cells().get(column));
+        let name = sheet.map_or(self.name.clone(), |sheet| format!("{}, sheet {}", self.name, quote(sheet)));
+        // JSON that cannot be parsed has no records to count.
+        let unit = if error.cause() == crate::Cause::Other { self.unit } else { "line" };
+        error.counting(unit).in_file(&name)
+    }
+
+    /// Accounts for the rows that were not yielded.
+    fn finish(&self) -> Result<()> {
+        let note = match (self.skipped, self.count) {
+            (Some(_), 0) => {
+                return Err(Error::file(
+                    "no row has a label, stars or labelled aspects; fill them in, or see --label-column",
+                ));
+            }
+            (Some((line, 1)), _) => format!("skipped 1 row without a label, at {} {line}", self.unit),
+            (Some((line, rows)), _) => {
+                format!("skipped {rows} rows without a label, the first at {} {line}", self.unit)
+            }
+            (None, 0) => "there are no rows".into(),
+            (None, _) => return Ok(()),
+        };
+        self.notify.inspect(|notify| notify(&format!("{}: {note}", self.name)));
+        Ok(())
     }
 }
 
@@ -92,48 +127,24 @@ impl Iterator for Reader {
     type Item = Result<Row, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if self.ended {
-            return None;
+        while !self.ended {
+            let Some(row) = self.rows.next() else {
+                self.ended = true;
+                return self.finish().err().map(|error| Err(self.place(error)));
+            };
+            if let Some(row) = row.and_then(|row| self.check(row)).transpose() {
+                self.count += 1;
+                self.ended = row.as_ref().is_err_and(|error| !error.is_row());
+                return Some(row.map_err(|error| self.place(error)));
+            }
         }
-        let row = self.source.rows.next()?.and_then(|row| self.check(row));
-        self.ended = row.as_ref().is_err_and(|error| !error.is_row());
-        Some(row.map_err(|error| error.in_file(&self.name)))
+        None
     }
 }
 
 /// Reads a whole file, stopping at the first bad row.
 pub fn read_all(path: &Path, options: &Options) -> Result<Vec<Row>, Error> {
     Reader::open(path, options)?.collect()
-}
-
-fn open(mut input: Input, extension: Option<Format>, live: bool, options: &Options) -> Result<Source> {
-    let workbook = Format::is_workbook(input.fill_buf().map_err(Error::io)?);
-    if options.input_format.map_or(workbook, |format| format == Format::Xlsx) {
-        return xlsx::open(input, options);
-    }
-    // Training waits for the whole input anyway.
-    let mut lines = Lines::new(Decoder::new(input, options.encoding.as_deref())?, live && !options.labelled);
-    if lines.peek(0)?.is_some_and(|line| line.text.contains('\0')) {
-        let message = "this is not text; unpack a compressed file, or pass --encoding utf-16le for UTF-16";
-        return Err(Error::fatal(1, message));
-    }
-    let format = options.input_format.map_or_else(|| Format::sniff(&mut lines, extension, options), Ok)?;
-    match format {
-        Format::Jsonl => jsonl::open(lines, options),
-        Format::Csv | Format::Tsv => delimited::open(lines, format, options),
-        Format::Xlsx => Err(Error::file("this is not an Excel workbook; name its format with --input-format")),
-        Format::Lines => Ok(plain_lines(lines)),
-        Format::Semeval => semeval::open(lines, options),
-        Format::Twitter => twitter::open(lines, options),
-    }
-}
-
-fn plain_lines(mut lines: Lines) -> Source {
-    Source::new(vec!["text".into()], move || {
-        let Some(line) = lines.next()? else { return Ok(None) };
-        line.check()?;
-        Ok(Some(Row { line: line.number, cells: vec![line.text.clone()], text: line.text, ..Row::default() }))
-    })
 }
 
 #[cfg(test)]
@@ -170,7 +181,8 @@ mod tests {
         for (input, column, text) in cases {
             let options = Options { text_column: column.map(Into::into), ..Options::default() };
             let pipe = Box::new(BufReader::new(input.as_bytes().chain(Pending)));
-            let row = open(pipe, None, true, &options).and_then(|mut source| source.rows.next().unwrap());
+            let row =
+                Reader::new(pipe, "-".as_ref(), Setting::Pipe, &options).and_then(|mut rows| rows.next().unwrap());
             assert_eq!(row.map(|row| row.text).map_err(|error| error.to_string()), Ok(text.into()), "{input:?}");
         }
     }

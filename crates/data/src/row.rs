@@ -6,10 +6,17 @@ use std::path::PathBuf;
 /// One post, with its answers if [`Options::labelled`](crate::Options::labelled) asks for them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Row {
-    /// The line, or the spreadsheet row, on which the post starts, counted from 1.
+    /// The line, the spreadsheet row or the place in a JSON list at which the post starts, counted from 1.
     pub line: usize,
     /// The post, which may be empty.
     pub text: String,
+    /// What is read before the text: its title, or the answers to earlier questions, one a line.
+    pub title: Option<String>,
+    /// Its date as written. [`dates::read`](crate::dates::read) reads those of a whole file, since `03/04/2025` depends
+    /// on the others.
+    pub date: Option<String>,
+    /// Its product, shop or other group, as written. [`groups::Groups`](crate::groups::Groups) unifies the spellings.
+    pub group: Option<String>,
     /// The language that the file states.
     pub lang: Option<String>,
     /// The class of the whole post, trimmed and in NFC.
@@ -24,7 +31,8 @@ pub struct Row {
     pub image: Option<PathBuf>,
     /// Its author, then its forum.
     pub sources: [Source; 2],
-    /// The input's own values, aligned with [`Reader::columns`](crate::Reader::columns).
+    /// The input's own values, aligned with [`Reader::columns`](crate::Reader::columns). JSON fields that first
+    /// appear far down the file come after those.
     pub cells: Vec<String>,
 }
 
@@ -51,14 +59,14 @@ pub struct Aspect {
 }
 
 impl Row {
-    /// Checks that the row can be trained on: it has an answer, and its spans fit its text.
-    pub(crate) fn check_answers(&self) -> Result<(), String> {
-        let aspects = self.aspects.as_deref();
-        let aspects_answer = aspects.is_some_and(|all| all.is_empty() || all.iter().any(|a| a.label.is_some()));
-        if self.label.is_none() && self.stars.is_none() && !aspects_answer {
-            return Err("the row has no label, stars or labelled aspects; fill in its answer or remove it".into());
-        }
-        for Aspect { term, span, opinions, .. } in aspects.unwrap_or_default() {
+    pub(crate) fn has_answer(&self) -> bool {
+        let answers = |all: &Vec<Aspect>| all.is_empty() || all.iter().any(|aspect| aspect.label.is_some());
+        self.label.is_some() || self.stars.is_some() || self.aspects.as_ref().is_some_and(answers)
+    }
+
+    /// Checks that its spans fit its text.
+    pub(crate) fn check_spans(&self) -> Result<(), String> {
+        for Aspect { term, span, opinions, .. } in self.aspects.iter().flatten() {
             if let Some(span) = span {
                 let found = self.select(span)?;
                 if found != term {

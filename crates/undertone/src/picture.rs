@@ -6,6 +6,8 @@ use crate::{Code, Error, Region, Result};
 
 /// The most pixels in a picture.
 pub const MAX_PIXELS: u64 = 120_000_000;
+/// The most pixels along one side, as in JPEG. Resizing takes time and memory by the side, however thin the picture.
+const MAX_SIDE: u32 = 65_535;
 
 /// A decoded and resized picture.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,14 +20,14 @@ impl Picture {
     /// Pixels along each side of the square.
     pub const SIDE: usize = SIDE;
 
-    /// Refuses a width and height past [`MAX_PIXELS`], before anything is decoded.
+    /// Refuses a width and height past the limits, before anything is decoded.
     pub fn check_size([width, height]: [u32; 2]) -> Result<()> {
         match u64::from(width) * u64::from(height) {
             0 => Err(Error::new(Code::InvalidImage, "the picture has no pixels")),
-            1..=MAX_PIXELS => Ok(()),
+            1..=MAX_PIXELS if width.max(height) <= MAX_SIDE => Ok(()),
             _ => Err(Error::new(
                 Code::ImageTooLarge,
-                format!("the picture has {width} × {height} pixels; the limit is {MAX_PIXELS}"),
+                format!("the picture has {width} × {height} pixels; the limit is {MAX_PIXELS}, and {MAX_SIDE} a side"),
             )),
         }
     }

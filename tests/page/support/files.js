@@ -12,6 +12,9 @@ export const file = (name, contents, mimeType = "application/octet-stream") => (
   buffer: Buffer.from(contents),
 });
 
+/** One of the files in `tests/cases/files`. */
+export const caseFile = (name) => file(name, readFileSync(inRoot("tests/cases/files", name)));
+
 /** From `{ [name]: rows }`. */
 export function workbook(sheets) {
   const list = Object.entries(sheets).map(([sheet, data]) => ({ sheet, data, dateFormat: "yyyy-mm-dd" }));

@@ -10,20 +10,20 @@ export function DateQuestions({ session }: { session: Session }) {
   return (
     <>
       {choice && (
-        <fieldset id="date-order" class={order ? "order" : "order notice"}>
+        <fieldset id="date-order" class={order ? "choices" : "choices notice"}>
           <legend>{(order ? t.reading : t.question)(choice.example)}</legend>
-          {choice.readings.map((reading) => (
-            <label key={reading.order} class="check">
+          {choice.readings.map(([each, month]) => (
+            <label key={each} class="check">
               <input
                 type="radio"
                 name="date-order"
-                value={reading.order}
-                checked={reading.order === order}
+                value={each}
+                checked={each === order}
                 onChange={() => {
-                  session.setDate(session.columns.value.date, reading.order);
+                  session.setDate(session.columns.value.date, each);
                 }}
               />
-              {t.orders[reading.order]} {reading.month !== null && `(${monthName(reading.month, "long")})`}
+              {t.orders[each]} {month !== null && `(${monthName(month, "long")})`}
             </label>
           ))}
         </fieldset>

@@ -3,7 +3,7 @@
 import type { Model } from "undertone";
 import { type Answers, type Finding, toFinding } from "../table/finding.js";
 import type { RemoteStore } from "../table/remote.js";
-import type { Job, PendingText, Progress } from "../table/store.js";
+import type { Job, PendingPost, Progress } from "../table/store.js";
 
 /** In characters: enough to fill several workers or a GPU, and little enough to handle in a few milliseconds. */
 const BATCH = 24_000;
@@ -29,7 +29,7 @@ export async function feed({ store, model, job, signal: cancelled, onProgress }:
   };
 
   // One request at a time, so that no two lanes get the same texts.
-  let turn = Promise.resolve({ from: 0, batch: [] as PendingText[] });
+  let turn = Promise.resolve({ from: 0, batch: [] as PendingPost[] });
   const next = () =>
     (turn = turn.then(async ({ from }) => {
       const batch = await store.call("pending", from, BATCH);
@@ -63,11 +63,11 @@ export async function feed({ store, model, job, signal: cancelled, onProgress }:
 async function judge(
   model: Model,
   { topics, find }: Job,
-  batch: PendingText[],
+  batch: PendingPost[],
   signal: AbortSignal,
   onFinding: (id: number, finding: Finding) => void,
 ) {
-  const texts = batch.map(({ text }) => text);
+  const posts = batch.map(({ post }) => post);
   const gathered: { id: number; answers: Partial<Answers> }[] = batch.map(({ id }) => ({ id, answers: {} }));
   const expected = 1 + Number(topics.length > 0) + Number(find);
   const into = <Part extends keyof Answers>(part: Part) => ({
@@ -80,10 +80,10 @@ async function judge(
         onFinding(entry.id, toFinding(entry.answers as Answers, topics));
     },
   });
-  const withTopics = texts.map((text) => ({ text, aspects: topics }));
+  const withTopics = posts.map((post) => ({ ...post, aspects: topics }));
   await Promise.all([
-    model.sentiment(texts, into("sentiment")),
+    model.sentiment(posts, into("sentiment")),
     topics.length > 0 && model.aspects(withTopics, into("topic")),
-    find && model.aspects(texts, into("found")),
+    find && model.aspects(posts, into("found")),
   ]);
 }

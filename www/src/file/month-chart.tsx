@@ -2,8 +2,7 @@ import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip }
 import { useEffect, useRef } from "preact/hooks";
 import { count, monthName, percent } from "../i18n/index.js";
 import { language, scheme } from "../preferences.js";
-import type { Month } from "../table/dates.js";
-import type { MonthCount } from "../table/trend.js";
+import type { Month, MonthCount } from "../table/trend.js";
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 

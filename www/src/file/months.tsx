@@ -2,10 +2,9 @@
 
 import type { ComponentChildren } from "preact";
 import { count, monthName, percent, words } from "../i18n/index.js";
-import type { Month } from "../table/dates.js";
 import type { Subject } from "../table/finding.js";
 import type { Summary } from "../table/summary.js";
-import type { Period, Trend } from "../table/trend.js";
+import type { Month, Period, Trend } from "../table/trend.js";
 import { MonthChart } from "./month-chart.js";
 import type { Open } from "./quotes.js";
 

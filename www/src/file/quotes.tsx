@@ -55,6 +55,11 @@ export function Quotes({ run, group, title, selection, onClose }: Props) {
       <ol key={from} tabIndex={0} aria-labelledby="quotes-title" aria-busy={stale}>
         {result?.quotes.map((quote) => (
           <li key={quote.row}>
+            {quote.title && (
+              <p class="marked" dir="auto">
+                <strong>{quote.title}</strong>
+              </p>
+            )}
             <Marked text={quote.text} marks={quote.marks} />
             <Badge verdict={quote} />{" "}
             <small>{[t.row(quote.row), quote.date, quote.group].filter(Boolean).join(" · ")}</small>

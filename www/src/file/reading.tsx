@@ -2,8 +2,7 @@
 
 import { words } from "../i18n/index.js";
 import { Problem } from "../problem.js";
-import type { Separator } from "../table/delimited.js";
-import type { TableInfo } from "../table/store.js";
+import type { Separator, TableInfo } from "../table/reader-types.js";
 import { Checkbox, Select } from "../ui/fields.js";
 import type { Session } from "./session.js";
 
@@ -13,7 +12,7 @@ export function Reading({ session, table }: { session: Session; table: TableInfo
   const t = words.value.reading;
   const rows = table.top.map(({ number, text }): [number, string] => [number, `${number}: ${text}`]);
   return (
-    <details id="reading">
+    <details id="reading" open={table.faults.length > 0 || undefined}>
       <summary>{t.title}</summary>
       <div class="fields">
         {table.format !== "json" && (
@@ -23,12 +22,12 @@ export function Reading({ session, table }: { session: Session; table: TableInfo
             value={table.header}
             options={[[0, t.noHeader], ...rows]}
             onChange={(header) => {
-              session.arrange({ sheet: table.sheet, header });
+              session.read({ header });
             }}
           />
         )}
         {table.format !== "xlsx" && <Encoding session={session} />}
-        {table.format === "delimited" && <Dialect session={session} separator={table.separator} />}
+        {table.format === "delimited" && <Dialect session={session} separator={table.separator ?? undefined} />}
       </div>
     </details>
   );
@@ -68,7 +67,7 @@ function Dialect({ session, separator }: { session: Session; separator: Separato
         value={separator}
         options={[[undefined, t.automatic], ...entries(t.separators)]}
         onChange={(separator) => {
-          session.read({ separator });
+          session.read({ separator, header: undefined });
         }}
       />
       <Checkbox

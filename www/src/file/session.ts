@@ -3,17 +3,16 @@
 import { batch, signal } from "@preact/signals";
 import type { Model } from "undertone";
 import { words } from "../i18n/index.js";
-import type { Order } from "../table/dates.js";
-import type { Columns } from "../table/propose.js";
-import type { ReadOptions } from "../table/read.js";
+import { Problem } from "../problem.js";
+import type { Columns, Order, ReadOptions, TableInfo } from "../table/reader-types.js";
 import { RemoteStore } from "../table/remote.js";
-import type { DateInfo, GroupInfo, Job, Layout, TableInfo } from "../table/store.js";
+import type { DateInfo, GroupInfo, Job } from "../table/store.js";
 import { Run } from "./run.js";
 
 export class Session {
   readonly options = signal<ReadOptions>({});
   readonly table = signal<TableInfo | undefined>(undefined);
-  readonly columns = signal<Columns>({ text: 0, date: null, group: null });
+  readonly columns = signal<Columns>({ text: 0, titles: [], date: null, group: null });
   readonly dates = signal<DateInfo | undefined>(undefined);
   readonly groups = signal<GroupInfo | undefined>(undefined);
   readonly run = signal<Run | undefined>(undefined);
@@ -23,7 +22,11 @@ export class Session {
   readonly #store = new RemoteStore();
   #queue = Promise.resolve();
 
-  constructor(readonly file: File) {
+  /** `onRead` follows each reading that succeeds. What it throws is the session's error. */
+  constructor(
+    readonly file: File,
+    readonly onRead: (read: Session) => void,
+  ) {
     this.read({});
   }
 
@@ -37,15 +40,22 @@ export class Session {
           throw error;
         }),
       );
+      this.onRead(this);
     });
   }
 
-  arrange(layout: Layout) {
-    this.#change(async () => this.#adopt(await this.#store.call("arrange", layout)));
+  /** Another column is read alone, since the title was not its own. */
+  setText(text: number) {
+    const proposal = this.table.value?.proposal;
+    this.columns.value = { ...this.columns.value, text, titles: text === proposal?.text ? proposal.titles : [] };
   }
 
-  setText(text: number) {
-    this.columns.value = { ...this.columns.value, text };
+  setReadTogether(column: number, together: boolean) {
+    const others = this.columns.value.titles.filter((each) => each !== column);
+    this.columns.value = {
+      ...this.columns.value,
+      titles: together ? [...others, column].sort((a, b) => a - b) : others,
+    };
   }
 
   setDate(date: number | null, order?: Order) {
@@ -59,11 +69,8 @@ export class Session {
   }
 
   start(model: Model, job: Pick<Job, "topics" | "find">) {
-    this.run.value = new Run(this.#store, model, {
-      ...job,
-      column: this.columns.value.text,
-      labels: [...model.labels],
-    });
+    const { text, titles } = this.columns.value;
+    this.run.value = new Run(this.#store, model, { ...job, text, titles, labels: [...model.labels] });
     void this.run.value.resume();
   }
 
@@ -106,10 +113,38 @@ export class Session {
 
 export const session = signal<Session | undefined>(undefined);
 
-export function openTable(file: File) {
-  if (session.value?.discard() === false) return;
+/** A file that is being checked, or was refused, while the session's report stays. */
+export const candidate = signal<Session | undefined>(undefined);
+
+export function dropCandidate() {
+  candidate.value?.close();
+  candidate.value = undefined;
+}
+
+function replaceSession(next: Session) {
   session.value?.close();
-  session.value = new Session(file);
+  session.value = next;
+}
+
+/** Lets a file that has proved readable take the report's place, if the user agrees. */
+function admit(read: Session) {
+  if (read !== candidate.value) return;
+  if (read.table.value?.rows === 0) throw new Problem("empty-file");
+  if (session.value?.discard() === false) {
+    dropCandidate();
+    return;
+  }
+  batch(() => {
+    replaceSession(read);
+    candidate.value = undefined;
+  });
+}
+
+export function openTable(file: File) {
+  dropCandidate();
+  const next = new Session(file, admit);
+  if (session.value?.run.value) candidate.value = next;
+  else replaceSession(next);
 }
 
 addEventListener("beforeunload", (event) => {

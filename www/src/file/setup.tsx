@@ -2,12 +2,13 @@
 
 import type { ComponentChildren } from "preact";
 import { count, words } from "../i18n/index.js";
-import type { TableInfo } from "../table/store.js";
-import { Select } from "../ui/fields.js";
+import type { TableInfo } from "../table/reader-types.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
+import { ColumnChoice, columnNames } from "./columns.js";
 import { DateQuestions } from "./date-questions.js";
 import { Reading, Remedies } from "./reading.js";
 import type { Session } from "./session.js";
+import { Sheets } from "./sheets.js";
 import { Topics } from "./topics.js";
 
 const PREVIEW_COLUMNS = 30;
@@ -45,9 +46,14 @@ export function Setup({ session, children }: { session: Session; children: Compo
       </ErrorNotice>
       {table && (
         <>
+          <Sheets session={session} table={table} />
           <ColumnChoice session={session} table={table} />
           <DateQuestions session={session} />
-          {table.overlong && <Notice>{t.overlong(count(table.overlong.count), table.overlong.row)}</Notice>}
+          {table.faults.map(({ first, count: rows }) => (
+            <Notice key={first.code}>
+              {(first.code === "bad-quotes" ? t.openQuotes : t.ragged)(count(rows), first.value)}
+            </Notice>
+          ))}
           {!run && (
             <>
               <Preview session={session} table={table} />
@@ -61,53 +67,6 @@ export function Setup({ session, children }: { session: Session; children: Compo
   );
 }
 
-const columnNames = ({ names }: TableInfo) => names.map((name, index) => name || words.value.file.column(index + 1));
-
-function ColumnChoice({ session, table }: Props) {
-  const t = words.value.file;
-  const { text, date, group } = session.columns.value;
-  const options = [...columnNames(table).entries()];
-  const optional: [number | null, string][] = [[null, t.none], ...options];
-  return (
-    <div class="fields">
-      {!session.run.value && table.sheets.length > 1 && (
-        <Select
-          id="sheet"
-          label={t.sheet(count(table.sheets.length))}
-          value={table.sheet}
-          options={[...table.sheets.entries()]}
-          onChange={(sheet) => {
-            session.arrange({ sheet });
-          }}
-        />
-      )}
-      {!session.run.value && (
-        <Select
-          id="text-column"
-          label={t.roles.text}
-          value={text}
-          options={options}
-          onChange={session.setText.bind(session)}
-        />
-      )}
-      <Select
-        id="date-column"
-        label={t.roles.date}
-        value={date}
-        options={optional}
-        onChange={session.setDate.bind(session)}
-      />
-      <Select
-        id="group-column"
-        label={t.roles.group}
-        value={group}
-        options={optional}
-        onChange={session.setGroup.bind(session)}
-      />
-    </div>
-  );
-}
-
 function Preview({ session, table }: Props) {
   const t = words.value.file;
   const chosen = session.columns.value;
@@ -115,7 +74,9 @@ function Preview({ session, table }: Props) {
     .map((name, index) => ({
       name,
       index,
-      role: (["text", "date", "group"] as const).find((role) => chosen[role] === index),
+      role: chosen.titles.includes(index)
+        ? ("text" as const)
+        : (["text", "date", "group"] as const).find((role) => chosen[role] === index),
     }))
     .filter(({ index, role }) => role ?? index < PREVIEW_COLUMNS);
   return (

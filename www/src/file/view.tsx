@@ -6,12 +6,13 @@ import { count, words } from "../i18n/index.js";
 import { language } from "../preferences.js";
 import { MAX_FILE_MB, MAX_ROWS } from "../table/limits.js";
 import { FileButton } from "../ui/fields.js";
+import { Candidate } from "./candidate.js";
 import { Report } from "./report.js";
 import { sampleFile } from "./sample.js";
-import { openTable, session } from "./session.js";
+import { candidate, openTable, session } from "./session.js";
 import { Setup } from "./setup.js";
 
-const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.jsonl,.ndjson,.json";
+const ACCEPTED = ".csv,.tsv,.txt,.xlsx,.xlsm,.xls,.xlsb,.ods,.jsonl,.ndjson,.json";
 
 export function FileView() {
   const t = words.value.file;
@@ -33,6 +34,7 @@ export function FileView() {
   if (current) {
     return (
       <div class="stack">
+        {candidate.value && <Candidate session={candidate.value} />}
         <Setup session={current}>{picker}</Setup>
         {run && <Report session={current} run={run} />}
       </div>

@@ -3,16 +3,16 @@
 import type { ProblemCode } from "../problem.js";
 
 const problems: Record<ProblemCode, (value: string) => string> = {
-  "bad-json": (line) =>
-    `The JSON at line ${line} cannot be read. Put one whole record on each line, and open the file again.`,
+  "bad-cells": (row) => `Row ${row} has more or fewer cells than the table has columns.`,
+  "bad-json": (line) => `The JSON at line ${line} cannot be read. Mend it or export it again, and open the file again.`,
   "bad-quotes": (row) =>
     `A quotation mark in row ${row} is not closed properly, so rows would run together. Mend it in the file, or read quotation marks as ordinary text.`,
-  "bad-workbook": () =>
-    "This workbook is damaged or has a password. Open it in Excel, and save it as .xlsx without a password.",
+  "bad-workbook": () => "This workbook is damaged. Open it in Excel, and save it again as .xlsx.",
   "cell-too-long": (row) => `Row ${row} has a cell that is longer than Excel allows. Export to CSV instead.`,
   "empty-file": () => "This file is empty. Choose one that holds reviews.",
   "file-too-large": (limit) =>
     `This file holds more than ${limit} MB. Split it, or remove the columns that you do not need.`,
+  "locked-workbook": () => "This workbook has a password. Open it in Excel, and save a copy without one.",
   "model-busy": () =>
     "The model is busy. Wait until it has loaded or the analysis has ended, and open your model again.",
   "no-pictures": () => "This model cannot read pictures. Remove the picture, or use the built-in model.",
@@ -101,7 +101,7 @@ export const en = {
   },
   file: {
     invitation: "What do your customers complain about, and is it getting worse?",
-    drop: "Drop a file of reviews here: Excel (.xlsx), CSV, TSV or JSON Lines.",
+    drop: "Drop a file of reviews here: Excel (.xlsx), CSV, TSV or JSON.",
     limits: (rows: string, megabytes: string) => `Up to ${rows} rows and ${megabytes} MB. The file is not uploaded.`,
     choose: "Choose a file",
     another: "Open another file",
@@ -109,13 +109,23 @@ export const en = {
     reading: "Reading…",
     rows: (rows: string) => `Rows: ${rows}`,
     noRows: "There are no rows below the header. Choose another sheet, header row or file.",
-    sheet: (sheets: string) => `Sheet (1 of ${sheets} is analysed)`,
+    sheet: "Sheet",
+    wholeFile: "The file’s own records",
+    joinSheets: (names: string) => `Also read the sheets with the same columns: ${names}`,
+    sheetsLeftOut: (names: string) => `Sheets that are not analysed: ${names}`,
+    together: "Read together with the review text",
+    addColumn: "Also read",
+    candidate: (name: string) => `Checking ${name}…`,
+    refused: (name: string) => `${name} was not opened. Your report is unchanged.`,
+    dismiss: "Close",
     roles: { text: "Review text", date: "Date", group: "Group" },
     column: (number: number) => `Column ${number}`,
     none: "None",
     preview: "The first rows",
-    overlong: (rows: string, row: number) =>
-      `Rows with more cells than the header has names: ${rows}, first in row ${row}. If a separator has cut their text in two, put the text in quotation marks, or choose another separator.`,
+    ragged: (rows: string, row: number) =>
+      `Rows with more or fewer cells than the table has columns: ${rows}, first in row ${row}. If a separator or a line break has cut their text in two, put the text in quotation marks, or choose another separator.`,
+    openQuotes: (rows: string, row: number) =>
+      `Rows with a quotation mark that is not closed: ${rows}, first in row ${row}. Each of their lines is read as a row of its own. Check them in the file.`,
     change: "Change text or topics",
     discard: "The results have not been exported, and will be lost. Go on?",
   },

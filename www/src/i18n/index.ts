@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { type Language, language } from "../preferences.js";
-import type { Month } from "../table/dates.js";
+import type { Month } from "../table/trend.js";
 import { en, type Words } from "./en.js";
 import { vi } from "./vi.js";
 import { zh } from "./zh.js";

@@ -72,7 +72,7 @@ export const vi: Words = {
   },
   file: {
     invitation: "Khách hàng phàn nàn về điều gì, và tình hình có đang xấu đi?",
-    drop: "Thả tệp đánh giá vào đây: Excel (.xlsx), CSV, TSV hoặc JSON Lines.",
+    drop: "Thả tệp đánh giá vào đây: Excel (.xlsx), CSV, TSV hoặc JSON.",
     limits: (rows, megabytes) => `Tối đa ${rows} dòng và ${megabytes} MB. Tệp không bị gửi đi đâu cả.`,
     choose: "Chọn tệp",
     another: "Mở tệp khác",
@@ -80,13 +80,23 @@ export const vi: Words = {
     reading: "Đang đọc…",
     rows: (rows) => `${rows} dòng`,
     noRows: "Không có dòng nào bên dưới tiêu đề. Hãy chọn trang tính, dòng tiêu đề hoặc tệp khác.",
-    sheet: (sheets) => `Trang tính (phân tích 1 trong ${sheets})`,
+    sheet: "Trang tính",
+    wholeFile: "Các bản ghi của chính tệp",
+    joinSheets: (names) => `Đọc cả các trang tính có cùng cột: ${names}`,
+    sheetsLeftOut: (names) => `Các trang tính không được phân tích: ${names}`,
+    together: "Đọc cùng với nội dung",
+    addColumn: "Đọc thêm",
+    candidate: (name) => `Đang kiểm tra ${name}…`,
+    refused: (name) => `Không mở được ${name}. Báo cáo của bạn vẫn giữ nguyên.`,
+    dismiss: "Đóng",
     roles: { text: "Nội dung", date: "Ngày", group: "Nhóm" },
     column: (number) => `Cột ${number}`,
     none: "Không có",
     preview: "Các dòng đầu",
-    overlong: (rows, row) =>
-      `Có ${rows} dòng nhiều ô hơn tiêu đề, đầu tiên là dòng ${row}. Nếu dấu phân cách đã cắt đôi nội dung, hãy đặt nội dung trong ngoặc kép hoặc chọn dấu phân cách khác.`,
+    ragged: (rows, row) =>
+      `Có ${rows} dòng có số ô khác với số cột, đầu tiên là dòng ${row}. Nếu dấu phân cách hoặc dấu xuống dòng đã cắt đôi nội dung, hãy đặt nội dung trong ngoặc kép hoặc chọn dấu phân cách khác.`,
+    openQuotes: (rows, row) =>
+      `Có ${rows} dòng có dấu ngoặc kép chưa đóng, đầu tiên là dòng ${row}. Mỗi dòng như vậy được đọc riêng. Hãy kiểm tra lại trong tệp.`,
     change: "Đổi cột nội dung hoặc chủ đề",
     discard: "Kết quả chưa được xuất và sẽ bị mất. Vẫn tiếp tục?",
   },
@@ -210,15 +220,15 @@ export const vi: Words = {
     pending: "Chưa phân tích",
   },
   problems: {
-    "bad-json": (line) =>
-      `Không đọc được JSON ở dòng ${line}. Hãy đặt mỗi bản ghi trọn vẹn trên một dòng rồi mở lại tệp.`,
+    "bad-cells": (row) => `Dòng ${row} có số ô khác với số cột của bảng.`,
+    "bad-json": (line) => `Không đọc được JSON ở dòng ${line}. Hãy sửa hoặc xuất lại rồi mở lại tệp.`,
     "bad-quotes": (row) =>
       `Dấu ngoặc kép ở dòng ${row} không được đóng đúng, nên các dòng sẽ dính vào nhau. Hãy sửa trong tệp, hoặc coi dấu ngoặc kép là chữ bình thường.`,
-    "bad-workbook": () =>
-      "Tệp Excel này bị hỏng hoặc có mật khẩu. Hãy mở bằng Excel và lưu thành .xlsx không có mật khẩu.",
+    "bad-workbook": () => "Tệp Excel này bị hỏng. Hãy mở bằng Excel và lưu lại thành .xlsx.",
     "cell-too-long": (row) => `Dòng ${row} có ô dài hơn mức Excel cho phép. Hãy xuất CSV.`,
     "empty-file": () => "Tệp này trống. Hãy chọn tệp có đánh giá.",
     "file-too-large": (limit) => `Tệp này chứa hơn ${limit} MB. Hãy chia nhỏ hoặc xóa các cột không cần.`,
+    "locked-workbook": () => "Tệp Excel này có mật khẩu. Hãy mở bằng Excel và lưu một bản không có mật khẩu.",
     "model-busy": () => "Mô hình đang bận. Hãy chờ tải hoặc phân tích xong rồi mở lại mô hình của bạn.",
     "no-pictures": () => "Mô hình này không đọc được ảnh. Hãy gỡ ảnh hoặc dùng mô hình có sẵn.",
     "page-incomplete": () => "Một phần của trang không tải được. Hãy kiểm tra kết nối rồi tải lại trang.",

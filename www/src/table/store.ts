@@ -1,49 +1,23 @@
 // Holds an open file and its findings. It lives in a worker, so that the page only ever handles small pieces of them.
 
 import type { Mark } from "../marks.js";
-import { foldName } from "../names.js";
 import { Problem } from "../problem.js";
-import { cellText, clip, isFilled, tally } from "./cells.js";
-import { type DateColumn, type Month, type Order, readDates } from "./dates.js";
-import type { Separator } from "./delimited.js";
-import { exportRows, type ExportWords, toCsv, toXlsx } from "./export.js";
+import { type ExportWords, resultColumns } from "./export.js";
 import { type Finding, isAbout, type Subject } from "./finding.js";
 import { MAX_GROUPS } from "./limits.js";
-import { type Columns, proposeColumns, proposeSheet } from "./propose.js";
-import { type Contents, readFile, type ReadOptions } from "./read.js";
+import type { Columns, DateColumn, GroupColumn, Order, Post, ReadOptions, TableInfo } from "./reader-types.js";
+import { type LoadReader, OpenFile } from "./reader.js";
 import { isSelected, type Review, type Selection, summarise, type Summary } from "./summary.js";
-import { findHeader, findOverlong, type Table, toTable, TOP_ROWS } from "./table.js";
+import type { Month } from "./trend.js";
 
-export interface Layout {
-  sheet?: number;
-  /** The number of the row with the columns' names; 0 for none. */
-  header?: number;
-}
-
-export interface TableInfo extends Required<Layout> {
-  format: Contents["format"];
-  separator: Separator | undefined;
-  sheets: string[];
-  /** The rows that could be the header. */
-  top: { number: number; text: string }[];
-  names: string[];
-  rows: number;
-  preview: string[][];
-  proposal: Columns;
-  overlong: ReturnType<typeof findOverlong>;
-}
-
-export interface DateInfo extends Pick<DateColumn, "order" | "choice" | "swapped"> {
-  unread: { count: number; row: number; example: string } | null;
-}
+export type DateInfo = Omit<DateColumn, "months">;
 
 export interface GroupInfo {
   largest: [name: string, rows: number][];
   count: number;
 }
 
-export interface Job {
-  column: number;
+export interface Job extends Pick<Columns, "text" | "titles"> {
   labels: readonly string[];
   topics: readonly string[];
   /** Whether the model also finds aspects of its own. */
@@ -57,115 +31,91 @@ export interface Progress {
   share: number;
 }
 
-export interface PendingText {
+export interface PendingPost {
   id: number;
-  text: string;
+  post: Post;
 }
 
 interface Quote extends Pick<Finding, "label" | "score"> {
   row: number;
+  title: string;
   text: string;
   date: string;
   group: string;
   marks: Mark[];
 }
 
-const PREVIEW_ROWS = 4;
 const LONGEST_QUOTE = 5000;
-/** A text's fixed share of the work, in characters. */
+const LONGEST_GROUP = 200;
+/** A post's fixed share of the work, in characters. */
 const OVERHEAD = 32;
+const NO_DATES: DateColumn = { months: [], order: null, choice: null, unread: null, swapped: false };
+const NO_GROUPS: GroupColumn = { sizes: [], ofRow: [] };
 
-/** Gives names that differ only in case, width, spacing or a last full stop their commonest spelling. */
-function unifySpellings(names: string[]): string[] {
-  const commonest = new Map<string, string>();
-  const unified = new Map<string, string>();
-  for (const [name] of tally(names)) {
-    const key = foldName(name).replace(/\.$/, "");
-    if (!commonest.has(key)) commonest.set(key, name);
-    unified.set(name, commonest.get(key) ?? name);
-  }
-  return names.map((name) => unified.get(name) ?? name);
-}
+const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
+const workOf = ({ title = "", text }: Post) => title.length + text.length + OVERHEAD;
 
 export class Store {
-  #contents: Contents | undefined;
-  #table: Table = { names: [], rows: [], numbers: [] };
+  readonly #loadReader: LoadReader;
+  #opened: OpenFile | undefined;
   #dateColumn: number | null = null;
   #months: (Month | null)[] = [];
   #groups: string[] = [];
-  #job: Job = { column: 0, labels: [], topics: [], find: false };
-  /** Each distinct text is analysed once. */
-  #texts: string[] = [];
-  #textOfRow: number[] = [];
+  #job: Job = { text: 0, titles: [], labels: [], topics: [], find: false };
+  /** Each distinct post is analysed once. */
+  #posts: Post[] = [];
+  #postOfRow: number[] = [];
   #findings: (Finding | undefined)[] = [];
 
-  async open(file: File, options: ReadOptions): Promise<TableInfo> {
-    this.#contents = await readFile(file, options);
-    return this.arrange({});
+  constructor(loadReader: LoadReader) {
+    this.#loadReader = loadReader;
   }
 
-  /** What the layout leaves out is worked out. */
-  arrange(layout: Layout): TableInfo {
-    if (!this.#contents) throw new Problem("reader-stopped");
-    const { format, separator, sheets } = this.#contents;
-    const sheet = layout.sheet ?? proposeSheet(sheets);
-    const all = sheets[sheet]?.rows ?? [];
-    const header = layout.header ?? (format === "json" ? 1 : findHeader(all));
-    const { names, rows } = (this.#table = toTable(all, header));
-    const top = all.slice(0, TOP_ROWS).map((row, index) => {
-      return { number: index + 1, text: clip(row.filter(isFilled).map(cellText).join(" · "), 50) };
-    });
-    return {
-      format,
-      separator,
-      sheets: sheets.map(({ name }) => name),
-      sheet,
-      header,
-      top: top.filter(({ text }) => text !== ""),
-      names: names.map((name) => clip(name, 100)),
-      rows: rows.length,
-      preview: rows.slice(0, PREVIEW_ROWS).map((row) => names.map((_, column) => clip(cellText(row[column]), 120))),
-      proposal: proposeColumns(this.#table),
-      overlong: format === "delimited" ? findOverlong(this.#table) : null,
-    };
+  /** What the options leave out is worked out. */
+  async open(file: File, options: ReadOptions): Promise<TableInfo> {
+    this.#opened?.close();
+    this.#opened = undefined;
+    this.#opened = await OpenFile.read(this.#loadReader, file, options);
+    return this.#opened.info;
   }
 
   setDates(column: number | null, chosen?: Order): DateInfo {
-    const { months, unread, ...rest } = readDates(this.#column(column), chosen);
+    const { months, ...info } = column === null ? NO_DATES : this.#file.dates(column, chosen);
     this.#dateColumn = column;
     this.#months = months;
-    return { ...rest, unread: unread && { ...unread, row: this.#table.numbers[unread.index] ?? 0 } };
+    return info;
   }
 
   setGroups(column: number | null): GroupInfo {
-    this.#groups = unifySpellings(this.#column(column).map((cell) => clip(cellText(cell).trim(), 200)));
-    const groups = tally(this.#groups);
+    const { sizes, ofRow } = column === null ? NO_GROUPS : this.#file.groups(column);
+    const groups = sizes.map(([name, rows]): [string, number] => [clip(name, LONGEST_GROUP), rows]);
+    this.#groups = ofRow.map((group) => groups[group]?.[0] ?? "");
     return { largest: groups.slice(0, MAX_GROUPS), count: groups.length };
   }
 
   /** Drops the findings so far. */
   begin(job: Job): Progress {
     const ids = new Map<string, number>();
-    this.#textOfRow = this.#column(job.column).map((cell) => {
-      const text = cellText(cell);
-      const id = ids.get(text) ?? ids.size;
-      ids.set(text, id);
+    this.#posts = [];
+    this.#postOfRow = this.#file.posts(job).map((post) => {
+      const key = `${post.title ?? ""}\0${post.text}`;
+      const id = ids.get(key) ?? this.#posts.push(post) - 1;
+      ids.set(key, id);
       return id;
     });
     this.#job = job;
-    this.#texts = [...ids.keys()];
-    this.#findings = this.#texts.map(() => undefined);
+    this.#findings = this.#posts.map(() => undefined);
     return this.record([]);
   }
 
-  /** The next texts without a finding, from the id `from` on: about `size` characters of them. */
-  pending(from: number, size: number): PendingText[] {
+  /** The next posts without a finding, from the id `from` on: about `size` characters of them. */
+  pending(from: number, size: number): PendingPost[] {
     const batch = [];
-    for (let id = from, taken = 0; id < this.#texts.length && taken < size; id++) {
-      if (this.#findings[id]) continue;
-      const text = this.#texts[id] ?? "";
-      batch.push({ id, text });
-      taken += text.length + OVERHEAD;
+    for (let id = from, taken = 0; id < this.#posts.length && taken < size; id++) {
+      const post = this.#posts[id];
+      if (!post || this.#findings[id]) continue;
+      batch.push({ id, post });
+      taken += workOf(post);
     }
     return batch;
   }
@@ -173,12 +123,12 @@ export class Store {
   record(findings: [id: number, finding: Finding][]): Progress {
     for (const [id, finding] of findings) this.#findings[id] = finding;
     let [work, left] = [0, 0];
-    for (const [id, { length }] of this.#texts.entries()) {
-      work += length + OVERHEAD;
-      if (!this.#findings[id]) left += length + OVERHEAD;
+    for (const [id, post] of this.#posts.entries()) {
+      work += workOf(post);
+      if (!this.#findings[id]) left += workOf(post);
     }
-    const done = this.#textOfRow.filter((id) => this.#findings[id]).length;
-    return { done, total: this.#textOfRow.length, share: work === 0 ? 1 : 1 - left / work };
+    const done = this.#postOfRow.filter((id) => this.#findings[id]).length;
+    return { done, total: this.#postOfRow.length, share: work === 0 ? 1 : 1 - left / work };
   }
 
   summary(group: string | null, subject?: Subject): Summary {
@@ -189,38 +139,36 @@ export class Store {
   quotes(group: string | null, selection: Selection, from: number, count: number): { total: number; quotes: Quote[] } {
     const selected = this.#reviews(group).filter((review) => isSelected(review, selection));
     const subject = "subject" in selection ? selection.subject : undefined;
-    const quotes = selected.slice(from, from + count).map(({ index, finding: { label, score, mentions } }) => {
-      const row = this.#table.rows[index] ?? [];
-      return {
-        label,
-        score,
-        row: this.#table.numbers[index] ?? 0,
-        text: clip(cellText(row[this.#job.column]), LONGEST_QUOTE),
-        date: this.#dateColumn === null ? "" : clip(cellText(row[this.#dateColumn]), 60),
-        group: this.#groups[index] ?? "",
-        marks: mentions.filter((mention) => !subject || isAbout(mention, subject)).flatMap(({ marks }) => marks),
-      };
-    });
+    const quotes = selected.slice(from, from + count).map(({ index, id, finding: { label, score, mentions } }) => ({
+      label,
+      score,
+      row: this.#file.line(index),
+      title: clip(this.#posts[id]?.title ?? "", LONGEST_QUOTE),
+      text: clip(this.#posts[id]?.text ?? "", LONGEST_QUOTE),
+      date: this.#dateColumn === null ? "" : clip(this.#file.cell(index, this.#dateColumn), 60),
+      group: this.#groups[index] ?? "",
+      marks: mentions.filter((mention) => !subject || isAbout(mention, subject)).flatMap(({ marks }) => marks),
+    }));
     return { total: selected.length, quotes };
   }
 
-  async export(format: "csv" | "xlsx", words: ExportWords): Promise<Blob> {
-    const findings = this.#textOfRow.map((id) => this.#findings[id]);
-    const rows = exportRows(this.#table, findings, this.#job, words);
-    if (format === "csv") return toCsv(rows, this.#contents?.separator === "semicolon" ? ";" : ",");
-    return toXlsx(rows, { untyped: this.#contents?.format === "delimited", numbers: this.#table.numbers });
+  /** Every row of the table, also those that have no finding yet. */
+  export(format: "csv" | "xlsx", words: ExportWords): Blob {
+    const results = resultColumns(this.#file.info.names, this.#findings, this.#job, words);
+    return this.#file.export(format, { ...results, ofRow: this.#postOfRow });
   }
 
-  #column(column: number | null) {
-    return column === null ? [] : this.#table.rows.map((row) => row[column]);
+  get #file(): OpenFile {
+    if (!this.#opened) throw new Problem("reader-stopped");
+    return this.#opened;
   }
 
-  #reviews(group: string | null): (Review & { index: number })[] {
+  #reviews(group: string | null): (Review & { index: number; id: number })[] {
     const reviews = [];
-    for (const [index, id] of this.#textOfRow.entries()) {
+    for (const [index, id] of this.#postOfRow.entries()) {
       const finding = this.#findings[id];
       if (!finding || (group !== null && this.#groups[index] !== group)) continue;
-      reviews.push({ index, finding, month: this.#months[index] ?? null });
+      reviews.push({ index, id, finding, month: this.#months[index] ?? null });
     }
     return reviews;
   }

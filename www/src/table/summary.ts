@@ -1,10 +1,9 @@
 // The counts behind the charts, and the reviews behind each count.
 
 import { type Tone, toneOf } from "../tone.js";
-import { tally } from "./cells.js";
-import type { Month } from "./dates.js";
 import { complains, type Finding, type Subject } from "./finding.js";
-import { findTrend, type MonthCount, type Trend } from "./trend.js";
+import { tally } from "./tally.js";
+import { findTrend, type Month, type MonthCount, type Trend } from "./trend.js";
 
 export interface Review {
   finding: Finding;

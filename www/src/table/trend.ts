@@ -1,6 +1,7 @@
 // Whether complaints are getting more frequent.
 
-import type { Month } from "./dates.js";
+/** `12 * year + month`, with January as 0. */
+export type Month = number;
 
 export interface MonthCount {
   month: Month;

@@ -1,5 +1,7 @@
 // Answers the page's calls to the store.
 
+import start, { Table } from "reader:bindings";
+import wasm from "reader:wasm?url";
 import { messageOf, Problem, type ProblemCode } from "../problem.js";
 import { Store } from "./store.js";
 
@@ -12,7 +14,8 @@ export interface Call {
 /** An error's class does not survive the way between threads. */
 export type Reply = { id: number } & ({ result: unknown } | { code: ProblemCode; value: number } | { message: string });
 
-const store = new Store() as unknown as Record<keyof Store, (...args: unknown[]) => unknown>;
+const loadReader = () => start({ module_or_path: wasm }).then(() => Table);
+const store = new Store(loadReader) as unknown as Record<keyof Store, (...args: unknown[]) => unknown>;
 
 async function answer({ id, method, args }: Call): Promise<Reply> {
   try {

@@ -16,7 +16,7 @@ fn spans_count_code_points_and_select_their_terms() {
             ("a.jsonl", &post(3, 6), &["bad 1"]),
             ("a.jsonl", &post(2, 99), &["bad 1"]),
             ("a.jsonl", r#"{"text":"a","aspects":[]}"#, &["a"]),
-            ("a.jsonl", r#"{"text":"a","aspects":["price"]}"#, &["bad 1"]),
+            ("a.jsonl", r#"{"text":"a","aspects":["price"]}"#, &["fatal 0"]),
         ],
     );
     let row = read("a.jsonl", post(2, 5), &labelled()).remove(0).unwrap();

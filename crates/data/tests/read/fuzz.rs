@@ -3,11 +3,18 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use undertone_data::Options;
+use undertone_data::write::Added;
+use undertone_data::{Document, Options, dates};
 
 use crate::read;
 
-const FILES: [(&str, &str); 8] = [
+const FILES: [(&str, &str); 11] = [
+    (
+        "a.json",
+        r#"{"ok":1,"data":{"items":[{"title":"T","body":"a b c","at":"3/4/25 2:05 PM"},{"body":"d","user":{"n":1}}]}}"#,
+    ),
+    ("a.csv", "At,Q1,Q2\nAt,Why?,How?\n\"{\"\"ImportId\"\":1}\",,\n2025年3月1日,\"a \\\"b\\\" c\",it was all fine\n"),
+    ("a.csv", "date,text,food,price\n31 thg 3 2024,\"open,pos,\n2024-03-01T10:00:00-08:00,12\",,neg\n"),
     (
         "a.csv",
         "Report\n\nid,Review,Rating,aspects\n1,\"Good, \"\"very\"\"\nmore\",4 stars,\"price,size\"\n2,差,1/5,[]\n",
@@ -83,6 +90,11 @@ fn damaged_files_give_rows_or_errors() {
             let (name, bytes) = damaged(rng);
             let encoding = (rng.f32() < 0.1).then(|| "gb18030".into());
             let options = Options { labelled: rng.bool(), encoding, ..Options::default() };
+            if let Ok(document) = Document::read(bytes.clone(), name, &Options::default()) {
+                let column = document.column(0);
+                assert_eq!(dates::read(&column, None).days.len(), column.len());
+                document.to_csv(&Added { names: Vec::new(), rows: Vec::new(), of_record: Vec::new() }).unwrap();
+            }
             for row in read(name, bytes, &options).into_iter().flatten().filter(|_| options.labelled) {
                 for aspect in row.aspects.iter().flatten() {
                     let mut spans = aspect.span.iter().chain(aspect.opinions.iter().flatten());

@@ -32,14 +32,14 @@ fn columns_are_found_by_name_or_by_content() {
             }),
             ("a.csv", "1,I like it\n0,I hate it\n1,It is fine\n", &["I like it=1", "I hate it=0", "It is fine=1"]),
             ("a.csv", "text,category,rating\na,books,4\nb,toys,\"4,0\"\nc,toys,1 star\n", &["a*4", "b*4", "c*1"]),
-            ("a.csv", "text,rating\na,4.0\nb,4.5\nc,10\nd,\n", &["a*4", "bad 3", "bad 4", "bad 5"]),
+            ("a.csv", "text,rating\na,4.0\nb,4.5\nc,10\nd,\n", &["a*4", "bad 3", "bad 4"]),
             ("a.csv", "text,rating\na,Good\nb,Bad\n", &["a=Good", "b=Bad"]),
             ("a.csv", "text,label,score\na,4,0.9\n", &["a=4"]),
             ("a.csv", "text,stars\na,５\nb,2E+00\nc,★★★☆☆\nd,NaN\n", &["a*5", "b*2", "c*3", "bad 5"]),
             ("a.csv", "label, text\nto\u{302}\u{301}t, a\n", &["a=tốt"]),
             ("a.csv", "text,label,rating\na,pos,9\nb,neg,2\n", &["a=pos", "b=neg"]),
             ("a.csv", "text,label,stars\na,pos,5\n", &["a=pos*5"]),
-            ("a.csv", "text,label\n,pos\na,\n", &["=pos", "bad 3"]),
+            ("a.csv", "text,label\n,pos\na,\n", &["=pos"]),
         ],
     );
 }
@@ -67,6 +67,47 @@ fn no_text_is_lost_in_silence() {
 }
 
 #[test]
+fn careless_quotes_neither_merge_nor_cut_rows() {
+    check(
+        &Options::default(),
+        &[
+            ("a.csv", "id,text\n1,\"Good\n2,Bad, so bad\n3,Only 12\"\n", &["bad 2", "bad 3", "Only 12\""]),
+            ("a.csv", "text,kind\nok,a\n\"Good,a\nBad,b\nOnly 12\",a\n", &["ok", "bad 3", "Bad", "Only 12\""]),
+            ("a.tsv", "text\tkind\n\"Good\ta\nOnly 12\"\tb\n", &["\"Good", "Only 12\""]),
+            ("a.csv", "id,text\n1,\"He said \"no\", and left\"\n2,ok\n", &["He said \"no\", and left", "ok"]),
+            ("a.csv", "text,id\n\"A \\\"no\\\", then \\\"yes\\\"\",1\n", &["A \"no\", then \"yes\""]),
+            ("a.csv", "id,text\n1,\"Just 15\\\", sadly\"\n2,ok\n", &["Just 15\", sadly", "ok"]),
+            ("a.csv", "id,text\n1,\"Best\" is \"a stretch\"\n", &["\"Best\" is \"a stretch\""]),
+            // Valid CSV stays as it is.
+            ("a.csv", "id,text\n1,\"C:\\\"\n2,\"Good\nvery, very\"\n", &["C:\\", "Good\nvery, very"]),
+            ("a.csv", "text,kind\n\"đẹp,nhanh\nok\",a\n", &["đẹp,nhanh\nok"]),
+        ],
+    );
+}
+
+#[test]
+fn a_file_that_is_no_text_gets_one_refusal() {
+    let parquet = [b"PAR1\x15\x04\x15\n".as_slice(), &b"a review\n\x08\0\0\0".repeat(50)].concat();
+    let files: [(&[u8], &str); 5] = [
+        (&parquet, "Parquet"),
+        (&parquet[4..], "not text"),
+        (b"\x1f\x8b\x08\0\0\0\0\0", "not text"),
+        (b"%PDF-1.7\n%\xe2\xe3\n", "not text"),
+        (b"<!DOCTYPE html>\n<p>Sign in</p>", "web page"),
+    ];
+    for (content, cause) in files {
+        let rows = read("reviews", content, &Options::default());
+        assert!(matches!(&rows[..], [Err(error)] if error.to_string().contains(cause)), "{rows:?}");
+    }
+}
+
+#[test]
+fn a_table_wider_than_excel_is_refused() {
+    let error = first_error("a.csv", "text,".to_owned() + &"x,".repeat(20_000), &Options::default());
+    assert!(error.to_string().contains("more than 16384 columns"), "{error}");
+}
+
+#[test]
 fn flags_settle_what_is_ambiguous() {
     let content = "pros,cons,team,mood\nit is fast,it is loud,a,x\nit is small,it is hot,b,y\n";
     let message = first_error("a.csv", content, &labelled()).to_string();
@@ -88,5 +129,5 @@ fn an_encoding_is_named_and_never_guessed() {
     assert_eq!(show(&read("a.csv", gbk, &options)[1]), "好");
     assert_eq!(show(&read("a.txt", b"ok\n\xBA", &options)[1]), "bad 2");
     assert_eq!(show(&read("a.txt", b"\xFF\xFEo\0k\0", &Options::default())[0]), "ok");
-    assert_eq!(show(&read("a.txt", b"o\0k\0", &Options::default())[0]), "fatal 1");
+    assert!(first_error("a.txt", b"o\0k\0", &Options::default()).to_string().contains("--encoding utf-16le"));
 }
