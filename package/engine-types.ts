@@ -26,7 +26,7 @@ languages: Array<string>,
  */
 pictures: boolean, 
 /**
- * Its file's checksum, by which add-ons name it.
+ * A checksum of its core's weights, by which add-ons name it.
  */
 id: string, };
 

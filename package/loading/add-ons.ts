@@ -14,7 +14,8 @@ import { loadWasm } from "./wasm.js";
 export class AddOns {
   /** What the model can do with them. */
   readonly info: ModelInfo;
-  readonly #apply: boolean;
+  /** The add-ons that fit the model, and whose networks it lacks. */
+  readonly #wanted: Record<AddOnName, boolean>;
   /** Shared by all calls, so that aborting one of them does not end a download. */
   readonly #downloads = new Map<AddOnName, Promise<Bytes>>();
   readonly #work = new AbortController();
@@ -25,8 +26,10 @@ export class AddOns {
     private readonly scheduler: Scheduler,
     private readonly onProgress: LoadOptions["onProgress"],
   ) {
-    this.#apply = isShippedCore(core.id);
-    this.info = this.#apply ? { ...core, tasks: [...core.tasks, "sarcasm"], pictures: true } : core;
+    const fits = isShippedCore(core.id);
+    this.#wanted = { picture: fits && !core.pictures, sarcasm: fits && !core.tasks.includes("sarcasm") };
+    const tasks = this.#wanted.sarcasm ? [...core.tasks, "sarcasm"] : core.tasks;
+    this.info = { ...core, tasks, pictures: core.pictures || fits };
   }
 
   /** What a call needs, if anything. */
@@ -34,8 +37,9 @@ export class AddOns {
     const valid = posts.filter((post): post is HeldPost => !isFailure(post));
     const pictures = valid.some((post) => post.image);
     if (!pictures && (verb !== "sarcasm" || valid.length === 0)) return undefined;
+    const name = pictures ? "picture" : "sarcasm";
     return Promise.all([
-      this.#apply ? this.#addOn(pictures ? "picture" : "sarcasm") : undefined,
+      this.#wanted[name] ? this.#addOn(name) : undefined,
       pictures && inNode ? this.#loadDecoder() : undefined,
     ]).then(
       ([addOn, decoder]) => ({ addOn, decoder }),

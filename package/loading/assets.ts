@@ -5,7 +5,7 @@ import { inNode } from "../node.js";
 
 /** Set by the build. A compressed response does not tell its full size. */
 declare const MODEL_BYTES: Record<ModelName, number>;
-/** Set by the build: the checksum of the core that the add-ons were trained on. */
+/** Set by the build: the id of the core that the add-ons were trained on. */
 declare const CORE_ID: string;
 
 export type AddOnName = "picture" | "sarcasm";

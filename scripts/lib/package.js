@@ -48,10 +48,18 @@ function readModel(name) {
   return readFileSync(file);
 }
 
+/** The id of the core that an add-on was trained on, which it keeps as JSON in its tensor `extends`. */
+function coreOf(name, addOn) {
+  const headerEnd = 8 + Number(addOn.readBigUInt64LE(0));
+  const offsets = JSON.parse(addOn.toString("utf8", 8, headerEnd)).extends?.data_offsets;
+  if (!offsets) throw new ScriptError(`models/${name}.safetensors is no add-on.`);
+  return JSON.parse(addOn.toString("utf8", headerEnd + offsets[0], headerEnd + offsets[1]));
+}
+
 /** What `assets.ts` knows of the models before it has fetched them. */
 function describe(models) {
-  const id = /"format \d+, crc32 (\w{8})"/.exec(models.core.toString("latin1", 0, 128))?.[1];
-  if (!id) throw new ScriptError("models/core.safetensors is no model file.");
+  const id = coreOf("picture", models.picture);
+  if (id !== coreOf("sarcasm", models.sarcasm)) throw new ScriptError("The add-ons were trained on different cores.");
   const sizes = Object.fromEntries(MODELS.map((name) => [name, models[name].length]));
   return { CORE_ID: JSON.stringify(id), MODEL_BYTES: JSON.stringify(sizes) };
 }

@@ -6,7 +6,7 @@ use std::sync::{OnceLock, mpsc};
 use anyhow::{Result, bail, ensure};
 use same_file::Handle;
 use serde::Serialize;
-use undertone::{AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, Sarcasm, Sentiment};
+use undertone::{AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm, Sentiment};
 use undertone_data::{Histories, Reader, Row, posts};
 use undertone_gpu::Gpu;
 use undertone_nets::Upload;
@@ -163,7 +163,7 @@ fn next_chunk(
 }
 
 fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> undertone::Result<Post> {
-    static SIGHT: OnceLock<undertone::Result<()>> = OnceLock::new();
+    static PICTURE_ADD_ON: OnceLock<undertone::Result<()>> = OnceLock::new();
     let aspects = match verb {
         Verb::Sarcasm(histories) => return Ok(posts::comment(row, histories)),
         Verb::Embed => return Ok(posts::words(row)),
@@ -171,7 +171,7 @@ fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> underton
         _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(posts::query).collect()),
     };
     if row.image.is_some() {
-        SIGHT.get_or_init(|| models::extend(model, models::PICTURE)).clone()?;
+        PICTURE_ADD_ON.get_or_init(|| models::extend(model, models::PICTURE)).clone()?;
     }
     Ok(Post { aspects, ..posts::post(row)? })
 }
@@ -180,20 +180,17 @@ fn judge<B: Upload + Clone>(model: &Model<B>, verb: &Verb, items: &[Item]) -> un
     fn wrap<T>(results: Vec<undertone::Result<T>>, answer: fn(T) -> Answer) -> Vec<undertone::Result<Answer>> {
         results.into_iter().map(|result| result.map(answer)).collect()
     }
-    let mut posts = Vec::new();
-    let read =
-        |(row, unread): &Item| unread.clone().or_else(|| post(model, verb, row).map(|post| posts.push(post)).err());
-    let errors: Vec<_> = items.iter().map(read).collect();
+    let read = |(row, unread): &Item| unread.clone().map_or_else(|| post(model, verb, row), Err);
+    let read: PostsAndErrors = items.iter().map(read).collect();
+    let posts = read.posts();
     let results = match *verb {
         Verb::Sentiment { sentences, explain } => {
             let options = Options { sentences, explain, ..Options::default() };
-            wrap(pollster::block_on(model.sentiment(&posts, options))?, Answer::Sentiment)
+            wrap(pollster::block_on(model.sentiment(posts, options))?, Answer::Sentiment)
         }
-        Verb::Aspects(_) => wrap(pollster::block_on(model.aspects(&posts, Options::default()))?, Answer::Aspects),
-        Verb::Sarcasm(_) => wrap(pollster::block_on(model.sarcasm(&posts))?, Answer::Sarcasm),
-        Verb::Embed => wrap(pollster::block_on(model.embed(&posts))?, Answer::Embedding),
+        Verb::Aspects(_) => wrap(pollster::block_on(model.aspects(posts, Options::default()))?, Answer::Aspects),
+        Verb::Sarcasm(_) => wrap(pollster::block_on(model.sarcasm(posts))?, Answer::Sarcasm),
+        Verb::Embed => wrap(pollster::block_on(model.embed(posts))?, Answer::Embedding),
     };
-    let mut results = results.into_iter();
-    let results = errors.into_iter().filter_map(|error| error.map(Err).or_else(|| results.next()));
-    Ok(results.map(|result| result.unwrap_or_else(|error| Answer::Failed { error })).collect())
+    Ok(read.merge(results).map(|result| result.unwrap_or_else(|error| Answer::Failed { error })).collect())
 }

@@ -8,7 +8,7 @@ use undertone_train::recipe::{Method, PictureRecipe, Recipe, SetRecipe, Transfer
 use undertone_train::{BuiltIn, Candle, Checkpoint, Run};
 
 use crate::args::{Export, MethodName, Train};
-use crate::output::printable;
+use crate::terminal::printable;
 use crate::{models, report};
 
 pub fn train(args: Train) -> Result<()> {

@@ -128,8 +128,8 @@ impl<B: Backend> Model<B> {
         let verbs = [
             ("sentiment", self.has(Task::Sentiment)),
             ("aspects", self.has(Task::Term) || self.has(Task::Topic)),
-            ("sarcasm", self.detector.get().is_some()),
             ("embed", self.spec().embeds),
+            ("sarcasm", self.detector.get().is_some()),
         ];
         Info {
             labels: questions.values().take(1).flat_map(Question::labels).filter(|label| label != ABSENT).collect(),

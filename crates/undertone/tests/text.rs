@@ -108,7 +108,8 @@ fn clauses_end_at_commas_and_before_contrasts_but_not_within_a_list_or_a_number(
     let tokenizer = tokenizer();
     for want in [
         &["The room was lovely, ", "the staff were kind ", "but it cost 1,500 dollars a night."][..],
-        &["Tea, coffee, milk and water."],
+        &["Tea, milk"],
+        &["Good food, ", "rude staff"],
         &["房间很干净也很大，", "但是晚上隔壁太吵了"],
     ] {
         let source = want.concat();

@@ -1,4 +1,5 @@
-//! Trains the picture network. A row without a picture borrows another row's, which teaches when a picture has no say.
+//! Trains the picture network. A row without a picture borrows another row's, and must keep the core's probabilities:
+//! that teaches when a picture has no say.
 
 use std::path::Path;
 
@@ -6,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use undertone::file::{ModelFile, PICTURE_SPEC, Uploader};
 use undertone::fusion::PictureSpec;
-use undertone::spec::Task;
+use undertone::spec::{Task, softmax};
 use undertone_cpu::Cpu;
 use undertone_data::{Row, posts};
 use undertone_nets::hct::{Hct, HctConfig, Pair};
@@ -124,12 +125,14 @@ impl Head for Fusion<'_> {
             for (answer, (words, text)) in prompts.filter(|(answer, _)| self.spec.tasks.contains(&answer.task)) {
                 // The temperature is for posts with their own picture.
                 let weight = answer.weight * f32::from(!scoring || row.image.is_some());
+                let prior = self.spec.prior(answer.task, core, &words);
+                let soft = if row.image.is_none() { softmax(&prior, 1.0) } else { Vec::new() };
                 cases.push(Case {
                     input: [text.floats(), regions.floats()],
                     classes: self.spec.logits_of(answer.task, core),
-                    prior: self.spec.prior(answer.task, core, &words),
+                    prior,
                     tokens,
-                    answer: Answer { weight, ..answer },
+                    answer: Answer { weight, soft, ..answer },
                 });
             }
         }

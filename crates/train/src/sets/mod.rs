@@ -50,26 +50,33 @@ pub(crate) struct Data {
 impl Set {
     /// The set's rows, with nothing counted yet.
     fn read(own: &SetRecipe, recipe: &Recipe, options: &Options) -> Result<Self> {
-        let read = |files: &[PathBuf]| reading::read(files, own, options, recipe.picture.is_some());
-        let (mut topic_names, mut dev) = (TopicNames::new(), read(&own.dev)?);
+        let read = |files: &[PathBuf], set: &SetRecipe| reading::read(files, set, options, recipe.picture.is_some());
+        let mut topic_names = TopicNames::new();
+        let mut by_id = |labels: &[PathBuf]| -> Result<Vec<Row>> {
+            let mut rows = by_id::labelled(&own.train, labels, &mut topic_names)?;
+            labels::rename(&mut rows, &own.map);
+            Ok(rows)
+        };
         let mut train = if own.unlabelled {
             by_id::unlabelled(&own.train, &recipe.held_out_sources)?
         } else if own.labels.is_empty() {
-            read(&own.train)?
+            read(&own.train, own)?
         } else {
-            dev.extend(by_id::labelled(&own.train, &own.dev_labels, &mut topic_names)?);
-            by_id::labelled(&own.train, &own.labels, &mut topic_names)?
+            by_id(&own.labels)?
         };
+        // The training rows say whether the set is about sarcasm, and so how the other rows' labels are spelled.
         let is_sarcasm = labels::settle_sarcasm(&mut train, &own.tasks)?;
+        let own = SetRecipe { tasks: if is_sarcasm { vec![Task::Sarcasm] } else { own.tasks.clone() }, ..own.clone() };
+        let mut dev = read(&own.dev, &own)?;
+        if !own.dev_labels.is_empty() {
+            dev.extend(by_id(&own.dev_labels)?);
+        }
         Ok(Self {
             name: set_name(own.labels.first().unwrap_or(&own.train[0])),
-            recipe: SetRecipe {
-                tasks: if is_sarcasm { vec![Task::Sarcasm] } else { own.tasks.clone() },
-                ..own.clone()
-            },
             train,
             dev,
-            test: if recipe.study.is_some() { read(&own.test)? } else { Vec::new() },
+            test: if recipe.study.is_some() { read(&own.test, &own)? } else { Vec::new() },
+            recipe: own,
             topic_names,
             ..Self::default()
         })

@@ -10,8 +10,10 @@ const ABBREVIATIONS: [&str; 11] = ["mr", "mrs", "ms", "dr", "st", "vs", "prof", 
 
 /// Words that open a clause of contrast.
 const CONTRASTS: [&str; 7] = ["but", "however", "although", "nhưng", "但", "但是", "不过"];
-/// A part with fewer tokens, such as an item of a list, is no clause of its own.
-const SHORTEST_CLAUSE: usize = 4;
+/// A part with fewer tokens, such as an item of a list with its comma, is no clause of its own.
+const SHORTEST_CLAUSE: usize = 3;
+/// The last part of a sentence needs no mark, as in "good food, rude staff".
+const SHORTEST_LAST_CLAUSE: usize = 2;
 
 impl Encoded<'_> {
     /// The tokens of each clause: sentences, cut after commas and before contrasts. Together they cover the text.
@@ -24,7 +26,7 @@ impl Encoded<'_> {
                 let in_number = self.chars_of(word).first().is_some_and(|c| c.value.is_numeric());
                 let after_mark = previous.last().is_some_and(|c| ",;".contains(c.value)) && !in_number;
                 let parts = after_mark || CONTRASTS.contains(&self.text_of(word).as_str());
-                if parts && (word.start - start).min(sentence.end - word.start) >= SHORTEST_CLAUSE {
+                if parts && word.start - start >= SHORTEST_CLAUSE && sentence.end - word.start >= SHORTEST_LAST_CLAUSE {
                     clauses.push(std::mem::replace(&mut start, word.start)..word.start);
                 }
             }

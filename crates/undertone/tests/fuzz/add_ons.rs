@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use undertone::file::{EXTENDS, ModelFile, PICTURE_SPEC, SARCASM_SPEC, Writer};
 use undertone::sarcasm::{SarcasmSpec, WORD_TABLES};
-use undertone::sight::PictureSpec;
+use undertone::fusion::PictureSpec;
 use undertone::spec::Task;
 use undertone_cpu::Cpu;
 use undertone_nets::hct::{Hct, HctConfig};
@@ -20,7 +20,7 @@ struct RandomWeights {
 impl RandomWeights {
     fn for_core(core: &ModelFile) -> Self {
         let mut writer = Writer::default();
-        writer.describe(EXTENDS, &core.id()).unwrap();
+        writer.describe(EXTENDS, &core.core_id()).unwrap();
         Self { writer, rng: Rng::with_seed(0) }
     }
 
