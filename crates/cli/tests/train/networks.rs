@@ -68,10 +68,11 @@ fn the_built_in_model_reads_pictures_beside_the_file_and_names_bad_ones() {
 #[test]
 fn rows_with_only_a_picture_are_learned() {
     let folder = Folder::new();
-    (0..24).for_each(|index| draw(&folder, &format!("{index}.png"), index, index % 2 == 1));
+    let size = |index: u32| if index < 60 { index / 2 % 12 } else { index - 48 };
+    (0..64).for_each(|index| draw(&folder, &format!("{index}.png"), size(index), index % 2 == 1));
     let row = |index: usize| json!({ "text": "", "image": format!("{index}.png"), "label": (["negative", "positive"][index % 2]) });
-    folder.write("train.jsonl", lines((0..20).map(row)));
-    folder.write("test.jsonl", lines((20..24).map(row)));
+    folder.write("train.jsonl", lines((0..60).map(row)));
+    folder.write("test.jsonl", lines((60..64).map(row)));
     folder.ok(&format!("train train.jsonl -o mine.safetensors {TINY}"));
     assert_eq!(folder.json("eval test.jsonl --model mine.safetensors --json")[0]["accuracy"], 1.0);
 }
@@ -177,28 +178,27 @@ fn both_cross_lingual_methods_answer_as_in_training_and_ignore_the_target_s_labe
     folder.fails("train source.jsonl --unlabelled right.jsonl --method sadan -o x", "--lexicon");
 }
 
-/// The target language has its own words for all but a few borrowed ones. Only its unlabelled text can tell what they
-/// mean, so swapping them there must swap the answers.
+/// The two languages share no word, not even a script. The labels' names say nothing, and swapping them in English must
+/// swap the answers in Chinese.
 #[test]
-fn both_cross_lingual_methods_learn_a_language_s_own_words_from_its_unlabelled_text() {
+fn both_cross_lingual_methods_carry_english_labels_over_to_chinese() {
+    let english =
+        (["room", "soup", "waiter", "hotel", "music", "view"], ["awful", "great", "dirty", "lovely", "bad", "good"]);
+    let chinese = (["手机", "电影", "衣服", "快递", "电脑", "老师"], ["很糟糕", "很棒", "太差了", "非常好", "让人失望", "让人满意"]);
     let folder = Folder::new();
-    let (known, labels) = (["awful", "great"], ["negative", "positive"]);
-    let source = |index: usize| json!({ "text": format!("the {} was {} {index}", NOUNS[index / 2 % 4], known[index % 2]), "label": labels[index % 2] });
-    folder.write("source.jsonl", lines((0..200).map(source)));
-    folder.write("words.tsv", "great\tpositive\nawful\tnegative\n");
-    for method in ["topic-gate", "sadan --lexicon words.tsv"] {
-        for own in [["zuv", "qik"], ["qik", "zuv"]] {
-            let target = |index: usize, borrows: bool| {
-                let (noun, loan) = (["mo", "ne", "py"][index / 2 % 3], if borrows { known[index % 2] } else { "" });
-                json!({ "text": format!("{noun} {} {loan} {index}", own[index % 2]), "label": labels[index % 2] })
-            };
-            folder.write("target.jsonl", lines((0..200).map(|index| target(index, index % 8 < 6))));
-            folder.write("test.jsonl", lines((200..240).map(|index| target(index, false))));
-            folder.ok(&format!(
-                "train source.jsonl --unlabelled target.jsonl --method {method} --epochs 20 -o mine {TINY}"
-            ));
-            let accuracy = folder.json("eval test.jsonl --model mine --json")[0]["accuracy"].as_f64().unwrap();
-            assert!(accuracy > 0.9, "{method}, {own:?}: {accuracy}");
-        }
+    folder.write("words.tsv", "great\tpositive\nawful\tnegative\n棒\tpositive\n差\tnegative\n");
+    for (method, labels) in [("topic-gate", ["a", "b"]), ("sadan --lexicon words.tsv", ["b", "a"])] {
+        let row = |text: String, index: usize| json!({ "text": text, "label": labels[index % 2] });
+        let source = |index: usize| {
+            let verb = ["was", "is really"][index / 36];
+            row(format!("The {} {verb} {}.", english.0[index / 6 % 6], english.1[index % 6]), index)
+        };
+        let target = |index: usize| row(format!("这个{}{}。", chinese.0[index / 6], chinese.1[index % 6]), index);
+        folder.write("source.jsonl", lines((0..72).map(source)));
+        folder.write("target.jsonl", lines((0..24).map(target)));
+        folder.write("test.jsonl", lines((24..36).map(target)));
+        folder.ok(&format!("train source.jsonl --unlabelled target.jsonl --method {method} -o mine"));
+        let accuracy = folder.json("eval test.jsonl --model mine --json")[0]["accuracy"].as_f64().unwrap();
+        assert!(accuracy > 0.9, "{method}: {accuracy}");
     }
 }
