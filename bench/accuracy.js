@@ -99,7 +99,9 @@ async function intents(model) {
   for (const draw of draws) {
     const spread = (own) => draws.map((index) => own[Math.floor(((5 * index + draw) * (own.length - 10)) / 25)]);
     const examples = byIntent.flatMap(spread);
-    const readable = (await embed(examples)).map((vector, index) => [vector, examples[index].label]).filter(([it]) => it);
+    const readable = (await embed(examples))
+      .map((vector, index) => [vector, examples[index].label])
+      .filter(([it]) => it);
     const classify = fit(...[0, 1].map((side) => readable.map((pair) => pair[side])));
     scores.push(accuracy(vectors.map((vector, row) => ({ label: vector && classify(vector), gold: rows[row].label }))));
   }

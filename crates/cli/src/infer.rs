@@ -6,7 +6,9 @@ use std::sync::{OnceLock, mpsc};
 use anyhow::{Result, bail, ensure};
 use same_file::Handle;
 use serde::Serialize;
-use undertone::{AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm, Sentiment};
+use undertone::{
+    AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm, Sentiment,
+};
 use undertone_data::{Histories, Reader, Row, posts};
 use undertone_gpu::Gpu;
 use undertone_nets::Upload;

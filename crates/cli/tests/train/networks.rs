@@ -184,7 +184,10 @@ fn both_cross_lingual_methods_answer_as_in_training_and_ignore_the_target_s_labe
 fn both_cross_lingual_methods_carry_english_labels_over_to_chinese() {
     let english =
         (["room", "soup", "waiter", "hotel", "music", "view"], ["awful", "great", "dirty", "lovely", "bad", "good"]);
-    let chinese = (["手机", "电影", "衣服", "快递", "电脑", "老师"], ["很糟糕", "很棒", "太差了", "非常好", "让人失望", "让人满意"]);
+    let chinese = (
+        ["手机", "电影", "衣服", "快递", "电脑", "老师"],
+        ["很糟糕", "很棒", "太差了", "非常好", "让人失望", "让人满意"],
+    );
     let folder = Folder::new();
     folder.write("words.tsv", "great\tpositive\nawful\tnegative\n棒\tpositive\n差\tnegative\n");
     for (method, labels) in [("topic-gate", ["a", "b"]), ("sadan --lexicon words.tsv", ["b", "a"])] {

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use undertone::file::{EXTENDS, ModelFile, PICTURE_SPEC, SARCASM_SPEC, Writer};
-use undertone::sarcasm::{SarcasmSpec, WORD_TABLES};
 use undertone::fusion::PictureSpec;
+use undertone::sarcasm::{SarcasmSpec, WORD_TABLES};
 use undertone::spec::Task;
 use undertone_cpu::Cpu;
 use undertone_nets::hct::{Hct, HctConfig};
