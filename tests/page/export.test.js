@@ -68,8 +68,11 @@ test("exports in LibreOffice", async (t) => {
   // Writes each cell as it is shown, in UTF-8, with quotes around every text and around no number.
   const filter = "csv:Text - txt - csv (StarCalc):44,34,76,1,,1033,true,false,true";
   const profile = `-env:UserInstallation=${pathToFileURL(path.join(folder, "profile"))}`;
-  const convert = ["--headless", "--convert-to", filter, "--outdir", "shown", ...Object.keys(files)];
-  execFileSync(findOffice(), [profile, ...convert], { cwd: folder, stdio: "pipe" });
+  const convert = [profile, "--headless", "--convert-to", filter, "--outdir", "shown"];
+  const open = (...args) => execFileSync(findOffice(), [...convert, ...args], { cwd: folder, stdio: "pipe" });
+  open(...Object.keys(files).filter((name) => name.endsWith(".xlsx")));
+  // Without its dialog, LibreOffice 7.4 ignores the byte-order mark by which Excel knows UTF-8.
+  open("--infilter=Text - txt - csv (StarCalc):44,34,76", "plain.csv");
   const shown = (name) => readFileSync(path.join(folder, "shown", `${name}.csv`), "utf8");
 
   await t.test("a workbook's cells look as they did, and a merged cell fills its rows", () => {
@@ -93,6 +96,7 @@ test("exports in LibreOffice", async (t) => {
       parse(shown("plain")).map(([review]) => review),
       ["review", "质量很好", "'=1+1", "Giao hàng\nchậm"],
     );
+    assert.ok(files["plain.csv"].toString().startsWith("\ufeff"));
     assert.match(shown("plain"), /,"Negative",-0\.9,/);
   });
 });

@@ -68,7 +68,9 @@ fn find_delimiter(lines: &mut Lines, format: Format, options: &Options) -> Resul
         let shares = allowed.map(|(delimiter, rows)| (*delimiter, regular_rows(rows) * 100 / rows.len().max(1)));
         shares.filter(|&(_, percent)| percent > 60).min_by_key(|&(_, percent)| Reverse(percent)).map(|(best, _)| best)
     };
-    Ok(by_header(&trials, options).or_else(by_shape).unwrap_or(NO_DELIMITER))
+    // A spreadsheet writes an emptied table as delimiters alone.
+    let all_blank = || trials.iter().find(|(_, rows)| rows.iter().flatten().all(|cell| cell.trim().is_empty()));
+    Ok(by_header(&trials, options).or_else(by_shape).or_else(|| Some(all_blank()?.0)).unwrap_or(NO_DELIMITER))
 }
 
 type Trial = (u8, Vec<Vec<String>>);
