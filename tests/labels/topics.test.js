@@ -40,7 +40,7 @@ test("each topic gets its own clause", async () => {
   for (const [text, clauses] of [
     ["It arrived a week late, but the sound is wonderful.", { delivery: "late", "audio quality": "sound" }],
     ["东西等了半个月才到，不过音质确实很好。", { 物流: "半个月", 音效: "音质" }],
-    ["Đợi hai tuần mới nhận được, nhưng nghe nhạc rất hay.", { "giao hàng": "hai tuần", "âm thanh": "nghe nhạc" }],
+    ["Đợi hai tuần mới nhận được hàng, nhưng nghe nhạc rất hay.", { "giao hàng": "hai tuần", "âm thanh": "nghe nhạc" }],
   ]) {
     for (const { name, clause } of (await model.aspects({ text, aspects: Object.keys(clauses) })).aspects) {
       const shown = Object.values(clauses).filter((words) => clause?.text.includes(words));

@@ -49,7 +49,7 @@ fn the_shipped_model_matches_a_float_run_of_its_weights() {
 
         posts[1].aspects = Some(["价格", "电池"].map(|name| AspectQuery::Name(name.into())).into());
         let got = block_on(model.aspects(&posts, Options::default())).unwrap();
-        assert_eq!(gpu.stats().submits, 4, "one more for the named aspects, one to find terms, and one to judge them");
+        assert_eq!(gpu.stats().submits, 3, "one more for topics and finding terms, and one for the follow-ups");
         for (got, want) in got.into_iter().zip(block_on(float.aspects(&posts, Options::default())).unwrap()) {
             let (got, want) = (got.unwrap().aspects, want.unwrap().aspects);
             assert!(!got.is_empty() && got.len() == want.len());
