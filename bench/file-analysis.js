@@ -19,9 +19,8 @@ const LONGEST_TASK_MS = 100;
 
 /** The last is what the page does unless told otherwise. */
 const JOBS = [
-  { name: "sentiment alone", preset: "No topics", find: false, minutes: 3 },
-  { name: "6 topics", preset: "Shop", find: false, minutes: 10 },
-  { name: "6 topics and found aspects", preset: "Shop", find: true },
+  { name: "themes alone", preset: "No topics" },
+  { name: "themes and 6 topics", preset: "Shop", minutes: 4 },
 ];
 
 /** `count` texts, from the sets in turn. They are distinct, since the page analyses equal texts once. */
@@ -91,7 +90,7 @@ const opening = (file, rows) => ({
   },
 });
 
-const analysing = ({ name, preset, find, minutes }, rows) => ({
+const analysing = ({ name, preset, minutes }, rows) => ({
   name,
   seconds: rows === FULL_SIZE && minutes && 60 * minutes,
   async take(page) {
@@ -100,7 +99,6 @@ const analysing = ({ name, preset, find, minutes }, rows) => ({
       await page.click("#change");
     }
     await page.click(`#presets >> text=${preset}`);
-    await page.setChecked("#find", find);
     await page.click("#start");
     await page.waitForSelector("#run[data-state=finished] ~ #report[aria-busy=false]");
   },
@@ -129,6 +127,7 @@ export async function benchmarkFileAnalysis({ data, rows = FULL_SIZE, loadRows =
       ...JOBS.map((each) => analysing(each, rows)),
       exporting("xlsx"),
       exporting("csv"),
+      exporting("json"),
     ];
     const table = [
       ...(await measure(browser, host, steps)),

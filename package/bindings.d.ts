@@ -23,12 +23,14 @@ declare module "bindings:*" {
       posts: ((EnginePost & { image?: Square }) | Failure)[],
       options: EngineOptions,
     ): Promise<unknown[]>;
+    checkReport(rows: number, topics: string[]): void;
     free(): void;
   }
 
   export interface Bindings {
     default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
     Engine: { new (bytes: Uint8Array): Engine; onGpu(bytes: Uint8Array): Promise<Engine> };
+    summarise(rows: unknown[], topics: string[]): import("./report-types.js").Report;
     checkHeader(start: Uint8Array): void;
     checkSize(width: number, height: number): void;
     square(rgba: Uint8Array, columns: number, rows: number): Uint8Array;

@@ -310,3 +310,92 @@ label: string,
  * null for `"unknown"`.
  */
 probabilities: Record<string, number> | null, };
+
+/**
+ * A post's sentiment, topics and telling clauses. It depends on no other post.
+ */
+export type Finding = { 
+/**
+ * As in `sentiment`.
+ */
+label: string, 
+/**
+ * As in `sentiment`.
+ */
+score: number | null, 
+/**
+ * What those mean.
+ */
+tone: Tone, 
+/**
+ * The topics that it speaks of.
+ */
+mentions: Array<Mention>, 
+/**
+ * The clauses that complain or praise, in the text's order.
+ */
+clauses: Array<Clause>, };
+
+/**
+ * What a verdict means for good or bad.
+ */
+export type Tone = "negative" | "neutral" | "positive";
+
+/**
+ * What a post says of a topic.
+ */
+export type Mention = { 
+/**
+ * The topic's index among the post's `aspects`.
+ */
+topic: number, 
+/**
+ * As in `aspects`.
+ */
+tone: Tone, 
+/**
+ * How strongly, from 0 to 1.
+ */
+strength: number, 
+/**
+ * For a complaint, the clause that shows it best.
+ */
+clause: Excerpt | null, };
+
+/**
+ * A clause that complains or praises.
+ */
+export type Clause = { 
+/**
+ * Its words.
+ */
+excerpt: Excerpt, 
+/**
+ * Negative or positive.
+ */
+tone: Tone, 
+/**
+ * The probability of that tone.
+ */
+strength: number, 
+/**
+ * From about −0.5 for a clause that names a matter, as "the battery drains" does, to 0.5 for "never again".
+ */
+vagueness: number, 
+/**
+ * What it is about: the direction of its embedding, in signed bytes.
+ */
+meaning: Uint8Array, };
+
+/**
+ * Some words of a post.
+ */
+export type Excerpt = { 
+/**
+ * As they are written.
+ */
+text: string, 
+/**
+ * Where they are in the post's text; null in its title.
+ */
+offsets: { start: number, end: number } | null, };

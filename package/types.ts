@@ -1,19 +1,26 @@
-// The public types. Those of results come from Rust, by way of `engine-types.ts`.
+// The public types. Those of results come from Rust, by way of `engine-types.ts` and `report-types.ts`.
 
-import type { AspectQuery, Aspects, EngineErrorCode, EnginePost, Sarcasm, Sentiment } from "./engine-types.js";
+import type { AspectQuery, Aspects, EngineErrorCode, EnginePost, Finding, Sarcasm, Sentiment } from "./engine-types.js";
+import type { Report } from "./report-types.js";
 
 export type {
   Aspect,
   AspectQuery,
   Aspects,
+  Clause,
+  Excerpt,
+  Finding,
+  Mention,
   Region,
   Sarcasm,
   Sentence,
   Sentiment,
   Span,
+  Tone,
   Verdict,
   Word,
 } from "./engine-types.js";
+export type * from "./report-types.js";
 
 /** Why a call failed. The codes are stable; the messages are for people. */
 export type ErrorCode =
@@ -97,6 +104,21 @@ export interface Verb<Result, Options = CallOptions<Result>> {
   (posts: readonly Post[], options?: Options): Promise<(Result | Failure)[]>;
 }
 
+export interface ReviewFields extends Pick<EnginePost, "text" | "title"> {
+  /** An ISO string counts on the day that it spells, and a `Date` on its day in UTC. */
+  date?: Date | string | null;
+  /** Its product, shop or the like. */
+  group?: string | null;
+}
+
+/** A row of a report's input. */
+export type Review = string | ReviewFields;
+
+export interface ReportOptions extends Pick<CallOptions<never>, "signal" | "onProgress"> {
+  /** Names whose complaints are counted beside the themes that are found. */
+  topics?: readonly string[];
+}
+
 export interface Model {
   /** The backend that runs; under `"auto"`, the one that the latest call went to. */
   readonly backend: Backend;
@@ -111,6 +133,10 @@ export interface Model {
   readonly sarcasm: Verb<Sarcasm>;
   /** The dot product of two posts' vectors is their cosine: higher where they mean much the same. */
   readonly embed: Verb<Embedding>;
+  /** What `report` reads in a post, in one pass: its sentiment, the topics in its `aspects`, and its telling clauses. */
+  readonly findings: Verb<Finding>;
+  /** Ranks what the reviews complain of, with quotes and trends. It needs `sentiment` and `embed` among the `tasks`. */
+  readonly report: (rows: readonly Review[], options?: ReportOptions) => Promise<Report>;
   /** Ends the workers, frees the GPU's memory and rejects pending calls. May be called twice. */
   readonly dispose: () => void;
 }

@@ -7,6 +7,7 @@ import { runCall, type Scheduler } from "../scheduling/scheduler.js";
 import type { CallOptions, LoadOptions, Model, SentimentOptions, Verb } from "../types.js";
 import { checkCallOptions } from "./options.js";
 import { readPosts } from "./posts.js";
+import { makeReport } from "./report.js";
 
 type Options = CallOptions<unknown> & Pick<SentimentOptions, "sentences" | "explain">;
 
@@ -29,12 +30,12 @@ export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: L
     }
   }
 
-  function verb<Result>(name: string) {
+  function verb<Result>(name: string, task = name) {
     return async function (input: unknown, options: Options = {}) {
       if (!open) throw disposed();
       checkCallOptions(options);
-      if (!tasks.includes(name)) {
-        throw new UndertoneError("unsupported-task", `This model has no "${name}" task; it has ${tasks.join(", ")}.`);
+      if (!tasks.includes(task)) {
+        throw new UndertoneError("unsupported-task", `This model has no "${task}" task; it has ${tasks.join(", ")}.`);
       }
       const batch = Array.isArray(input);
       const results = await answer(name, batch ? input : [input], options);
@@ -56,6 +57,8 @@ export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: L
     aspects: verb("aspects"),
     sarcasm: verb("sarcasm"),
     embed: verb("embed"),
+    findings: verb("findings", "sentiment"),
+    report: (rows, options = {}) => (open ? makeReport(scheduler, rows, options) : Promise.reject(disposed())),
     dispose() {
       open = false;
       addOns.dispose();

@@ -1,7 +1,7 @@
 // Checks options, for callers without types.
 
 import { UndertoneError } from "../errors.js";
-import type { CallOptions, LoadOptions } from "../types.js";
+import type { CallOptions, LoadOptions, ReportOptions } from "../types.js";
 
 function expect(holds: boolean, name: string, wanted: string, value: unknown) {
   if (holds) return;
@@ -15,6 +15,13 @@ export function checkCallOptions(options: unknown) {
   expect(!signal || typeof signal.addEventListener === "function", "signal", "an AbortSignal", signal);
   expect(!onProgress || typeof onProgress === "function", "onProgress", "a function", onProgress);
   expect(!onResult || typeof onResult === "function", "onResult", "a function", onResult);
+}
+
+export function checkReportOptions(options: ReportOptions) {
+  checkCallOptions(options);
+  const topics: unknown = options.topics ?? [];
+  const areNames = Array.isArray(topics) && Array.from(topics).every((topic) => typeof topic === "string");
+  expect(areNames, "topics", "an array of strings", topics);
 }
 
 export function checkLoadOptions(options: LoadOptions) {

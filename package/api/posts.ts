@@ -14,7 +14,8 @@ export function readPosts(posts: unknown[], verb: string, pictures: boolean): (H
     if (typeof given === "string") return { text: given };
     const fields = fieldsOf(given);
     const post = readTitleAndText(fields);
-    if (isFailure(post) || verb === "embed") return post;
+    if (isFailure(post) || verb === "embed" || verb === "report") return post;
+    if (verb === "findings") return withAspects(post, fields);
     if (verb === "sarcasm") return withConversation(post, fields, readTexts);
     const asked = verb === "aspects" ? withAspects(post, fields) : post;
     return isFailure(asked) ? asked : withImage(asked, fields, pictures);
@@ -81,6 +82,6 @@ function isOffset(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) >= 0;
 }
 
-function fieldsOf(value: unknown): Fields {
+export function fieldsOf(value: unknown): Fields {
   return typeof value === "object" && value !== null ? (value as Fields) : {};
 }

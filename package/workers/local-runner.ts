@@ -7,7 +7,7 @@ import { decodeInBrowser } from "../pictures/decode-in-browser.js";
 import { NodeDecoder } from "../pictures/decode-in-node.js";
 import type { PackedImage } from "../pictures/held-image.js";
 import type { Backend, Failure } from "../types.js";
-import type { Chunk, Runner } from "./runner.js";
+import type { Chunk, ReportStep, Runner } from "./runner.js";
 
 /** Runs the engine on this thread. */
 export class LocalRunner implements Runner {
@@ -49,8 +49,9 @@ export class LocalRunner implements Runner {
     });
   }
 
-  run({ verb, posts, options, decoder }: Chunk) {
+  run({ verb, posts, options, decoder, step }: Chunk) {
     return this.#guard(async () => {
+      if (step) return [this.#runStep(step)];
       const decoded = [];
       for (const post of posts) {
         const image = post.image && (await this.#decode(post.image, decoder));
@@ -75,6 +76,13 @@ export class LocalRunner implements Runner {
   #running() {
     if (!this.#bindings || !this.#engine) throw new Error("it has no model");
     return { bindings: this.#bindings, engine: this.#engine };
+  }
+
+  #runStep(step: ReportStep) {
+    const { bindings, engine } = this.#running();
+    if ("summarise" in step) return bindings.summarise(step.summarise, step.topics);
+    engine.checkReport(step.check, step.topics);
+    return null;
   }
 
   async #decode(image: PackedImage, decoder?: WebAssembly.Module): Promise<Square | Failure> {

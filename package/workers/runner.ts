@@ -9,6 +9,9 @@ type PostWith<Image> = EnginePost & { image?: Image };
 /** A post while it waits on the calling thread. */
 export type HeldPost = PostWith<HeldImage>;
 
+/** What a report does before and after its rows' findings: check its size and topics, and sum the findings up. */
+export type ReportStep = ({ check: number } | { summarise: unknown[] }) & { topics: string[] };
+
 /** Posts that the engine packs and runs together. */
 export interface Chunk {
   verb: string;
@@ -16,6 +19,8 @@ export interface Chunk {
   options: EngineOptions;
   /** In Node, if a post has a picture. */
   decoder?: WebAssembly.Module;
+  /** Done in the place of the verb, with one result. */
+  step?: ReportStep;
 }
 
 /** What a call needs beyond its model. */
@@ -24,7 +29,7 @@ export interface CallNeeds extends Pick<Chunk, "decoder"> {
 }
 
 /** A chunk before it is given to a runner. */
-export interface HeldChunk extends Pick<Chunk, "verb" | "options"> {
+export interface HeldChunk extends Pick<Chunk, "verb" | "options" | "step"> {
   posts: HeldPost[];
   needs?: CallNeeds;
 }

@@ -41,6 +41,8 @@ pub enum Command {
         #[command(flatten)]
         input: Input,
     },
+    /// Rank what a file of reviews complains of, with quotes and trends
+    Report(Reporting),
     /// Train a model on labelled files, or by a recipe
     Train(Box<Train>),
     /// Score a model on labelled files
@@ -192,6 +194,49 @@ pub struct Input {
     /// [default: table on a terminal, else jsonl]
     #[arg(long)]
     pub format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Table,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+#[derive(Args)]
+pub struct Reporting {
+    /// CSV, TSV, XLSX, JSON, JSON Lines or plain lines; - for standard input
+    #[arg(default_value = "-")]
+    pub file: PathBuf,
+    /// Also count the complaints about these names
+    #[arg(long, value_delimiter = ',', value_name = "A,B")]
+    pub topics: Vec<String>,
+    /// The column with each review's date [default: found from the file]
+    #[arg(long, value_name = "NAME")]
+    pub date_column: Option<String>,
+    /// How to read a date such as 03/04/25 [default: the only order that fits]
+    #[arg(long, value_name = "ORDER")]
+    pub date_order: Option<DateOrder>,
+    /// The column with each review's product, shop or the like [default: found from the file]
+    #[arg(long, value_name = "NAME")]
+    pub group_column: Option<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+    /// A model file [default: the built-in model]
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// Where the model runs
+    #[arg(long, default_value = "cpu")]
+    pub backend: BackendName,
+    /// [default: table on a terminal, else json]
+    #[arg(long)]
+    pub format: Option<ReportFormat>,
 }
 
 #[derive(Args)]

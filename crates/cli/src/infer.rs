@@ -10,7 +10,6 @@ use undertone::{
     AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm, Sentiment,
 };
 use undertone_data::{Histories, Reader, Row, posts};
-use undertone_gpu::Gpu;
 use undertone_nets::Upload;
 
 use crate::args::{BackendName, Input};
@@ -51,13 +50,7 @@ pub fn run(input: &Input, verb: Verb) -> Result<()> {
     let path = input.model.as_deref();
     match input.backend {
         BackendName::Cpu => stream(input, verb, models::on_all_cores(path)?),
-        BackendName::Gpu => {
-            let gpu = pollster::block_on(Gpu::new())?;
-            if let (name, true) = gpu.adapter() {
-                eprintln!("{name} only emulates a GPU; --backend cpu is faster");
-            }
-            stream(input, verb, models::open(path, gpu)?)
-        }
+        BackendName::Gpu => stream(input, verb, models::on_gpu(path)?),
     }
 }
 

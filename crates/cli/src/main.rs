@@ -6,6 +6,7 @@ mod infer;
 mod models;
 mod output;
 mod report;
+mod reporting;
 mod terminal;
 mod train;
 
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
             history.read(&input.reading).and_then(|histories| infer::run(&input, Verb::Sarcasm(histories)))
         }
         Command::Embed { input } => infer::run(&input, Verb::Embed),
+        Command::Report(args) => reporting::run(&args),
         Command::Train(args) => train::train(*args),
         Command::Eval(args) => eval::run(&args),
         Command::Export(args) => train::export(&args),

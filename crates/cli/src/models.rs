@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use rayon::prelude::*;
 use undertone::{Code, Model};
 use undertone_cpu::Cpu;
+use undertone_gpu::Gpu;
 use undertone_nets::Upload;
 
 pub static CORE: &[u8] = include_bytes!("../../../models/core.safetensors");
@@ -31,6 +32,15 @@ pub fn on_all_cores(path: Option<&Path>) -> Result<Model<Cpu>> {
         let logits = shares.into_par_iter().map(|share| pollster::block_on(model.run_share(share)));
         Ok(logits.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
     }))
+}
+
+/// Opens it on the GPU.
+pub fn on_gpu(path: Option<&Path>) -> Result<Model<Gpu>> {
+    let gpu = pollster::block_on(Gpu::new())?;
+    if let (name, true) = gpu.adapter() {
+        eprintln!("{name} only emulates a GPU; --backend cpu is faster");
+    }
+    open(path, gpu)
 }
 
 /// Gives the model a built-in add-on, if it is the core that the add-on was trained on.

@@ -1,7 +1,8 @@
-//! The file reader's WebAssembly bindings, which the page fetches with its first file.
+//! The WebAssembly bindings of the file reader and the report, which the page fetches with its first file.
 //!
 //! Whatever is more than a number crosses as JSON, in the shapes of [`wire`]. Errors are thrown as a [`wire::Failure`].
 
+mod analysis;
 #[cfg(test)]
 mod typescript;
 mod wire;
@@ -46,11 +47,6 @@ impl Table {
         self.0.records.get(row).map_or(0, |record| record.line)
     }
 
-    /// The text of one cell.
-    pub fn cell(&self, row: usize, column: usize) -> String {
-        self.0.records.get(row).map_or("", |record| record.text(column)).into()
-    }
-
     /// A [`wire::Post`] for each row.
     pub fn posts(&self, text: usize, titles: &[usize]) -> String {
         let posts = self.0.records.iter().map(|it| wire::Post { text: it.text(text), title: it.title(titles) });
@@ -74,8 +70,9 @@ impl Table {
         self.0.to_csv(&from_json::<wire::Added>(added)?.into()).map_err(thrown)
     }
 
-    /// The same as a workbook.
-    pub fn xlsx(&self, added: &str) -> Result<Vec<u8>, String> {
-        self.0.to_xlsx(&from_json::<wire::Added>(added)?.into()).map_err(thrown)
+    /// The same as a workbook, with a [`wire::Sheet`] after it.
+    pub fn xlsx(&self, added: &str, sheet: &str) -> Result<Vec<u8>, String> {
+        let (added, sheet) = (from_json::<wire::Added>(added)?, from_json::<wire::Sheet>(sheet)?);
+        self.0.to_xlsx(&added.into(), Some(&sheet.into())).map_err(thrown)
     }
 }

@@ -33,6 +33,7 @@ fn the_page_has_the_current_types() {
         declare::<GroupColumn>(),
         declare::<AddedCell>(),
         declare::<Added>(),
+        declare::<Sheet>(),
     ];
     expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../../www/src/table/reader-types.ts")]
         .assert_eq(&(HEADER.to_owned() + &declarations.concat()));

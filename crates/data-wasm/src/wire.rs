@@ -1,9 +1,9 @@
 //! What crosses between the reader and the page.
 
-use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 use undertone_data::dates::{self, Date, Dates};
-use undertone_data::{Cause, Cell, Delimiter, Document, Error, Format, Options, Proposal, write};
+use undertone_data::{Cause, Cell, Delimiter, Document, Error, Format, Kind, Options, Proposal, write};
+use undertone_report::NotOpened;
 
 const PREVIEW_ROWS: usize = 4;
 
@@ -72,6 +72,8 @@ pub enum Code {
     TooManyRows,
     TooManyColumns,
     CellTooLong,
+    BadReport,
+    NewerReport,
 }
 
 #[derive(Serialize)]
@@ -87,6 +89,16 @@ pub struct Failure {
 impl Failure {
     pub fn other(message: String) -> Self {
         Self { code: None, value: 0, message }
+    }
+}
+
+impl From<NotOpened> for Failure {
+    fn from(cause: NotOpened) -> Self {
+        let (code, value) = match cause {
+            NotOpened::Damaged => (Code::BadReport, 0),
+            NotOpened::Newer(version) => (Code::NewerReport, version as usize),
+        };
+        Self { code: Some(code), value, message: String::new() }
     }
 }
 
@@ -244,12 +256,12 @@ impl From<dates::Order> for Order {
     }
 }
 
-/// A cell that shows what difference the order makes, and its month in each order that is worth offering.
+/// A cell that shows what difference the order makes, and its day in each order that is worth offering.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OrderChoice {
     example: String,
-    readings: Vec<(Order, Option<i32>)>,
+    readings: Vec<(Order, Option<String>)>,
 }
 
 /// The filled cells that are no dates, and the first of them.
@@ -264,8 +276,8 @@ pub struct Unread {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DateColumn {
-    /// For each row: `12 * year + month`, with January as 0. All null while the order is undecided.
-    months: Vec<Option<i32>>,
+    /// For each row, such as `2025-03-14`. All null while the order is undecided.
+    days: Vec<Option<String>>,
     /// The order in use. Null if it makes no difference, or is undecided.
     order: Option<Order>,
     choice: Option<OrderChoice>,
@@ -276,13 +288,13 @@ pub struct DateColumn {
 
 impl DateColumn {
     pub fn new(Dates { days, order, choice, unread, swapped }: Dates, cells: &[&str], document: &Document) -> Self {
-        let month = |day: Option<Date>| day.map(|day| 12 * day.year() + day.month0() as i32);
+        let spelled = |day: Option<Date>| day.map(|day| day.to_string());
         Self {
-            months: days.into_iter().map(month).collect(),
+            days: days.into_iter().map(spelled).collect(),
             order: order.map(Into::into),
             choice: choice.map(|choice| OrderChoice {
                 example: cells[choice.example].into(),
-                readings: choice.readings.into_iter().map(|(order, day)| (order.into(), month(day))).collect(),
+                readings: choice.readings.into_iter().map(|(order, day)| (order.into(), spelled(day))).collect(),
             }),
             unread: unread.first().map(|&first| Unread {
                 count: unread.len(),
@@ -310,6 +322,7 @@ pub struct GroupColumn {
 pub enum AddedCell {
     Text(String),
     Number(f64),
+    Share { share: f64 },
 }
 
 /// Results to export beside the user's columns.
@@ -326,14 +339,31 @@ pub struct Added {
 
 impl From<Added> for write::Added {
     fn from(Added { names, rows, of_row }: Added) -> Self {
-        let cell = |cell| match cell {
-            AddedCell::Text(text) => Cell::text(text),
-            AddedCell::Number(value) => Cell::number(value),
-        };
-        Self {
-            names,
-            rows: rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect(),
-            of_record: of_row,
-        }
+        Self { names, rows: cells(rows), of_record: of_row }
     }
+}
+
+/// A small table for a sheet of its own.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Sheet {
+    name: String,
+    rows: Vec<Vec<AddedCell>>,
+}
+
+impl From<Sheet> for write::Sheet {
+    fn from(Sheet { name, rows }: Sheet) -> Self {
+        Self { name, rows: cells(rows) }
+    }
+}
+
+fn cells(rows: Vec<Vec<AddedCell>>) -> Vec<Vec<Cell>> {
+    let cell = |cell| match cell {
+        AddedCell::Text(text) => Cell::text(text),
+        AddedCell::Number(value) => Cell::number(value),
+        AddedCell::Share { share } => {
+            Cell { kind: Kind::Number { value: share, format: Some("0%".into()) }, ..Cell::number(share) }
+        }
+    };
+    rows.into_iter().map(|row| row.into_iter().map(cell).collect()).collect()
 }

@@ -40,6 +40,9 @@ pub struct Passage {
     /// Whether the text's embedding is wanted.
     #[serde(default)]
     pub embed: bool,
+    /// The tokens of each part of the text whose own embedding is wanted. None is empty.
+    #[serde(default)]
+    pub parts: Vec<Range<usize>>,
 }
 
 impl Passage {
@@ -63,7 +66,7 @@ pub struct Batch {
     pub(crate) pair_masks: Vec<u32>,
     pub(crate) pair_tokens: Vec<u32>,
     pub(crate) pair_distances: Vec<u32>,
-    /// The states of each text whose embedding is wanted.
+    /// The states of each text, or part of one, whose embedding is wanted.
     pub(crate) embedded: Vec<Range<usize>>,
     /// The rows of each passage's text.
     pub(crate) texts: Vec<Range<usize>>,
@@ -104,7 +107,8 @@ impl Batch {
         self.tokens.blocks.push(Block::new(text.clone(), text.clone()));
         let first = self.wanted.len() as u32;
         let reads_tokens = |prompt: &Prompt| prompt.opinions_of.is_some() || prompt.states;
-        if passage.find_terms || passage.embed || passage.prompts.iter().any(reads_tokens) {
+        let embeds = passage.embed || !passage.parts.is_empty();
+        if passage.find_terms || embeds || passage.prompts.iter().any(reads_tokens) {
             self.wanted.extend(text.start as u32..text.end as u32);
         }
         if passage.find_terms {
@@ -113,6 +117,7 @@ impl Batch {
         if passage.embed {
             self.embedded.push(first as usize..self.wanted.len());
         }
+        self.embedded.extend(passage.parts.iter().map(|part| first as usize + part.start..first as usize + part.end));
         self.texts.push(text.clone());
         self.push_prompts(&passage.prompts, text, first, 0);
     }

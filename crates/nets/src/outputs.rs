@@ -63,6 +63,7 @@ impl<B: Backend> Outputs<B> {
                     .map(|it| take(&mut left.states, it.states, (1 + tokens) * self.widths.state))
                     .collect(),
                 embedding: take(&mut left.embeddings, passage.embed, self.widths.state),
+                parts: passage.parts.iter().map(|_| take(&mut left.embeddings, true, self.widths.state)).collect(),
             }
         };
         Ok(passages.iter().map(deal).collect())
@@ -82,6 +83,8 @@ pub struct PassageLogits {
     pub states: Vec<Vec<f32>>,
     /// The text's embedding, of any length.
     pub embedding: Vec<f32>,
+    /// The same for each of its parts.
+    pub parts: Vec<Vec<f32>>,
 }
 
 impl PassageLogits {

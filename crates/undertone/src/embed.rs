@@ -37,3 +37,15 @@ pub fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
     vector.iter_mut().for_each(|value| *value /= length);
     length.is_normal().then_some(vector)
 }
+
+/// The dot product, over the shorter of two vectors. Sums in several lanes let the compiler use SIMD.
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    const LANES: usize = 16;
+    let length = a.len().min(b.len());
+    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}

@@ -7,6 +7,7 @@ mod embed;
 mod error;
 mod explain;
 pub mod file;
+mod finding;
 pub mod fusion;
 mod judging;
 mod model;
@@ -25,9 +26,11 @@ pub mod text;
 pub mod transfer;
 #[cfg(test)]
 mod typescript;
+mod vagueness;
 
-pub use embed::unit;
+pub use embed::{dot, unit};
 pub use error::{Code, Error, Result};
+pub use finding::{Clause, Excerpt, Finding, Meaning, Mention, Tone};
 pub use model::{Info, Model};
 pub use picture::{MAX_PIXELS, Picture};
 pub use post::{AspectQuery, Content, MAX_ASPECTS, MAX_NAME_CHARS, MAX_TEXT_CHARS, Options, Post, Units};

@@ -11,6 +11,7 @@ use crate::fusion::PictureNetwork;
 use crate::running::Spread;
 use crate::sarcasm::Detector;
 use crate::spec::{Question, Spec, Task};
+use crate::vagueness::Examples;
 use crate::{ABSENT, Code, Error, Prompter, Result};
 
 /// What a model can do.
@@ -41,6 +42,7 @@ pub struct Model<B: Backend> {
     pub(crate) network: Network<B>,
     pub(crate) picture_network: OnceLock<PictureNetwork<B>>,
     pub(crate) detector: OnceLock<Detector<B>>,
+    pub(crate) vagueness: OnceLock<Examples>,
     id: String,
     /// Its file's checksum, by which the add-ons of release 0.1.0 name it.
     checksum: String,
@@ -95,6 +97,7 @@ impl<B: Backend> Model<B> {
             network,
             picture_network: OnceLock::new(),
             detector: OnceLock::new(),
+            vagueness: OnceLock::new(),
             id: String::new(),
             checksum: String::new(),
             backend,

@@ -108,6 +108,10 @@ impl<'a> Content<'a> {
 }
 
 impl Post {
+    pub(crate) fn names_aspects(&self) -> bool {
+        self.aspects.as_ref().is_some_and(|aspects| !aspects.is_empty())
+    }
+
     /// Fails if there is too much of it.
     pub(crate) fn content(&self) -> Result<Content<'_>> {
         for (name, part) in [("text", &*self.text), ("title", self.title.as_deref().unwrap_or_default())] {

@@ -5,8 +5,8 @@
 use ts_rs::{Config, TS};
 
 use crate::{
-    ABSENT, Aspect, AspectQuery, Aspects, Code, Info, Options, Post, Region, Sarcasm, Sentence, Sentiment, Span,
-    UNKNOWN, Verdict, Word,
+    ABSENT, Aspect, AspectQuery, Aspects, Clause, Code, Excerpt, Finding, Info, Mention, Options, Post, Region,
+    Sarcasm, Sentence, Sentiment, Span, Tone, UNKNOWN, Verdict, Word,
 };
 
 const HEADER: &str = "// Generated from Rust's types. Do not edit: see crates/undertone/src/typescript.rs.\n";
@@ -42,6 +42,11 @@ fn the_package_has_the_current_types() {
         declare::<Aspect>(),
         declare::<Aspects>(),
         declare::<Sarcasm>(),
+        declare::<Finding>(),
+        declare::<Tone>(),
+        declare::<Mention>(),
+        declare::<Clause>(),
+        declare::<Excerpt>(),
     ];
     let generated = HEADER.to_owned() + &in_javascript_terms(declarations.concat());
     expect_test::expect_file![concat!(env!("CARGO_MANIFEST_DIR"), "/../../package/engine-types.ts")]

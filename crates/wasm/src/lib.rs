@@ -2,6 +2,7 @@
 //! `bindings.d.ts`.
 
 mod picture;
+mod report;
 
 use std::rc::Rc;
 
@@ -81,6 +82,15 @@ impl Engine {
         })
     }
 
+    /// Throws unless the model can make a report on so many rows, with these topics.
+    #[wasm_bindgen(js_name = checkReport)]
+    pub fn check_report(&self, rows: usize, topics: Vec<String>) -> Result<(), JsValue> {
+        match &self.model {
+            Loaded::Cpu(model) => report::check(model, rows, &topics),
+            Loaded::Gpu(model) => report::check(model, rows, &topics),
+        }
+    }
+
     /// Answers a verb for each post, or gives `{ error }` in its place. Offsets count UTF-16 units.
     pub fn run(&self, verb: String, posts: Array, options: JsValue) -> js_sys::Promise {
         let model = self.model.clone();
@@ -102,7 +112,6 @@ fn read_post(post: JsValue) -> Result<Post, Error> {
 }
 
 async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
-    model.require(verb)?;
     let options = Options { units: Units::Utf16, ..from_js(options)? };
     let read: PostsAndErrors = posts.iter().map(read_post).collect();
     let posts = read.posts();
@@ -110,6 +119,7 @@ async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: 
         "aspects" => to_array(read.merge(model.aspects(posts, options).await?), to_js),
         "sarcasm" => to_array(read.merge(model.sarcasm(posts).await?), to_js),
         "embed" => to_array(read.merge(model.embed(posts).await?), to_floats),
+        "findings" => to_array(read.merge(model.findings(posts, options).await?), report::finding_to_js),
         _ => to_array(read.merge(model.sentiment(posts, options).await?), to_js),
     })
 }

@@ -21,6 +21,14 @@ pub struct Added {
     pub of_record: Vec<usize>,
 }
 
+/// A small table for a sheet of its own. Its first row is the header.
+pub struct Sheet {
+    /// The name on its tab.
+    pub name: String,
+    /// Each may have any length.
+    pub rows: Vec<Vec<Cell>>,
+}
+
 impl Document {
     /// Every record with its line, each as wide as the header.
     fn rows_with<'a>(&'a self, added: &'a Added) -> impl Iterator<Item = (usize, Vec<&'a Cell>)> {
@@ -51,11 +59,11 @@ impl Document {
         Ok(bytes)
     }
 
-    /// A workbook of one sheet. Fails on a cell that is longer than Excel allows.
-    pub fn to_xlsx(&self, added: &Added) -> Result<Vec<u8>, Error> {
+    /// A workbook, with a second sheet if one is given. Fails on a cell that is longer than Excel allows.
+    pub fn to_xlsx(&self, added: &Added, second: Option<&Sheet>) -> Result<Vec<u8>, Error> {
         let names: Vec<_> = self.columns.iter().chain(&added.names).map(Cell::text).collect();
         let header = (self.origin.header.first().copied().unwrap_or(1), names.iter().collect());
         let decimal_mark = if self.origin.delimiter == Some(Delimiter::Byte(b';')) { ',' } else { '.' };
-        xlsx::write([header].into_iter().chain(self.rows_with(added)), decimal_mark)
+        xlsx::write([header].into_iter().chain(self.rows_with(added)), second, decimal_mark)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::mpsc;
 
 use rust_xlsxwriter::{CellError, Format, Url, Workbook, Worksheet, XlsxError};
 
-use super::typed;
+use super::{Sheet, typed};
 use crate::error::{Cause, Error, Result};
 use crate::{Cell, Kind};
 
@@ -35,17 +35,36 @@ impl Write for Chunks {
     }
 }
 
-/// The first row is the header. Each comes with its line in the user's file, for messages.
-pub(super) fn write<'a>(mut rows: impl Iterator<Item = (usize, Vec<&'a Cell>)>, decimal_mark: char) -> Result<Vec<u8>> {
-    let failed = |error: XlsxError| Error::file(format!("the workbook cannot be written: {error}"));
+/// A row, with its line in the user's file for messages.
+type Line<'a> = (usize, Vec<&'a Cell>);
+
+fn failed(error: XlsxError) -> Error {
+    Error::file(format!("the workbook cannot be written: {error}"))
+}
+
+pub(super) fn write<'a>(
+    rows: impl Iterator<Item = Line<'a>>,
+    second: Option<&Sheet>,
+    decimal_mark: char,
+) -> Result<Vec<u8>> {
     let (sender, chunks) = mpsc::channel();
     let mut workbook = Workbook::new();
     workbook.set_zip_compression_level(3).save_to_writer_start(Chunks(sender)).map_err(failed)?;
-    let sheet = workbook.add_worksheet_with_low_memory_streaming().map_err(failed)?;
+    fill(workbook.add_worksheet_with_low_memory_streaming().map_err(failed)?, rows, decimal_mark)?;
+    if let Some(Sheet { name, rows }) = second {
+        let sheet = workbook.add_worksheet_with_low_memory_streaming().and_then(|sheet| sheet.set_name(name));
+        fill(sheet.map_err(failed)?, (1..).zip(rows.iter().map(|row| row.iter().collect())), decimal_mark)?;
+    }
+    workbook.save_to_writer_finish().map_err(failed)?;
+    Ok(chunks.try_iter().flatten().collect())
+}
 
+/// The first row is the header.
+fn fill<'a>(sheet: &mut Worksheet, mut rows: impl Iterator<Item = Line<'a>>, decimal_mark: char) -> Result<()> {
     let top: Vec<_> = rows.by_ref().take(100).collect();
-    for column in 0..top[0].1.len() {
-        let longest = top.iter().map(|(_, cells)| cells[column].text.chars().take(56).count()).max().unwrap_or(0);
+    for column in 0..top.iter().map(|(_, cells)| cells.len()).max().unwrap_or(0) {
+        let cells = top.iter().filter_map(|(_, cells)| cells.get(column));
+        let longest = cells.map(|cell| cell.text.chars().take(56).count()).max().unwrap_or(0);
         sheet.set_column_width(column as u16, 4 + longest.max(6) as u32).map_err(failed)?;
     }
     sheet.set_freeze_panes(1, 0).map_err(failed)?;
@@ -60,8 +79,7 @@ pub(super) fn write<'a>(mut rows: impl Iterator<Item = (usize, Vec<&'a Cell>)>, 
             },
         )?;
     }
-    workbook.save_to_writer_finish().map_err(failed)?;
-    Ok(chunks.try_iter().flatten().collect())
+    Ok(())
 }
 
 struct Cells<'a> {

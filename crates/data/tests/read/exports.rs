@@ -20,7 +20,7 @@ fn csv(document: &Document, added: &Added) -> String {
 fn a_workbook_keeps_every_value_and_its_kind() {
     for name in ["times.xlsx", "cell-kinds.xlsx"] {
         let original = document(name, case(name));
-        assert_eq!(cells(&document(name, original.to_xlsx(&nothing()).unwrap())), cells(&original), "{name}");
+        assert_eq!(cells(&document(name, original.to_xlsx(&nothing(), None).unwrap())), cells(&original), "{name}");
     }
     assert!(
         document("a.xlsx", case("times.xlsx")).column(0).iter().all(|time| time.ends_with(":00") || time.len() == 10)
@@ -36,7 +36,8 @@ fn numbers_in_text_files_become_numbers_and_codes_keep_their_digits() {
     let numbers = ["5", "-3", "4.5", "19.90", "0.125", "2025-03-31", "2025-03-31 10:00:01"];
     let texts = ["007", "1.200", "12345678901234567890", "2025-02-30", "03/04/2025", "1e5", "+84901234567"];
     let rows: String = numbers.iter().chain(&texts).map(|value| format!("a,{value}\n")).collect();
-    let exported = document("a.xlsx", document("a.csv", format!("text,value\n{rows}")).to_xlsx(&nothing()).unwrap());
+    let exported =
+        document("a.xlsx", document("a.csv", format!("text,value\n{rows}")).to_xlsx(&nothing(), None).unwrap());
     let is_number = |row: &&[Cell]| matches!(row[1].kind, Kind::Number { .. });
     assert_eq!(cells(&exported).iter().map(is_number).collect::<Vec<_>>(), [[true; 7], [false; 7]].concat());
     assert_eq!(exported.column(1), [numbers.map(|it| if it == "19.90" { "19.9" } else { it }), texts].concat());
@@ -57,7 +58,7 @@ fn any_text_survives_an_export_and_none_starts_a_formula() {
         let mut text = || (0..rng.usize(1..5)).map(|_| pieces[rng.usize(..pieces.len())]).collect::<String>() + "x";
         let texts: Vec<_> = (0..8).map(|_| text()).collect();
         let original = document("a.json", serde_json::to_string(&texts).unwrap());
-        assert_eq!(document("a.xlsx", original.to_xlsx(&nothing()).unwrap()).column(0), texts, "seed {seed}");
+        assert_eq!(document("a.xlsx", original.to_xlsx(&nothing(), None).unwrap()).column(0), texts, "seed {seed}");
         let written = csv(&original, &nothing());
         let records: Vec<_> = csv::Reader::from_reader(written.as_bytes()).into_records().map(Result::unwrap).collect();
         assert_eq!(records.len(), texts.len());
@@ -70,6 +71,6 @@ fn any_text_survives_an_export_and_none_starts_a_formula() {
 
 #[test]
 fn a_cell_that_excel_cannot_hold_is_refused_with_its_row() {
-    let error = document("a.csv", format!("text\nok\n\n{}", "x".repeat(32_768))).to_xlsx(&nothing()).unwrap_err();
+    let error = document("a.csv", format!("text\nok\n\n{}", "x".repeat(32_768))).to_xlsx(&nothing(), None).unwrap_err();
     assert_eq!((error.cause(), error.line()), (Cause::CellTooLong, Some(4)));
 }

@@ -45,7 +45,7 @@ fn the_1904_date_system_is_read_in_both_spellings_and_exported() {
         let set = |xml: String| xml.replace("<workbookPr ", &format!("<workbookPr date1904=\"{spelling}\" "));
         let document = crate::document("a.xlsx", edited(&case("times.xlsx"), "xl/workbook.xml", set));
         assert_eq!(document.column(0)[0], "2029-01-02 01:05:00");
-        let exported = crate::document("a.xlsx", document.to_xlsx(&crate::exports::nothing()).unwrap());
+        let exported = crate::document("a.xlsx", document.to_xlsx(&crate::exports::nothing(), None).unwrap());
         assert_eq!(exported.column(0), document.column(0));
     }
 }

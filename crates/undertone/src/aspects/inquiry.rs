@@ -24,7 +24,9 @@ pub(super) struct Subject<'a> {
 pub(super) enum About {
     /// A topic, in the whole window.
     Topic,
-    /// A topic, in these tokens of the text alone.
+    /// A topic, in this stretch of a long window.
+    Stretch(Range<usize>),
+    /// A topic, in these tokens of the text alone, to find the clause that shows it.
     Clause(Range<usize>),
     /// The term in these bytes.
     Mention(Range<usize>),
@@ -152,7 +154,9 @@ impl<'a> Inquiry<'a> {
         };
         match &ask.about {
             About::Topic => topic(),
-            About::Clause(tokens) => Prompt { view: Some(in_passage(tokens, &window.tokens)), ..topic() },
+            About::Stretch(tokens) | About::Clause(tokens) => {
+                Prompt { view: Some(in_passage(tokens, &window.tokens)), ..topic() }
+            }
             About::Mention(bytes) => {
                 let term = in_passage(&self.text.tokens_in(bytes), &window.tokens);
                 let prompt = self.prompter.term_question(passage, term, self.prompter.spec().spans);

@@ -1,6 +1,8 @@
 //! The `aspects` verb: judges the aspects that are named, or finds terms and judges those.
 
+mod findings;
 mod inquiry;
+mod plain_findings;
 mod terms;
 mod topics;
 

@@ -8,6 +8,12 @@ use crate::spec::Task;
 use crate::text::{Encoded, starting_in};
 use crate::{ABSENT, Aspect, UNKNOWN, Verdict};
 
+/// One sentence is easily lost in a window of more tokens than this, so each stretch of such a window is asked too.
+const LONG_WINDOW: usize = 64;
+const LONGEST_STRETCH: usize = 40;
+/// Every stretch is another chance of a false alarm, so it counts only if it speaks of the topic this surely.
+const SURE_IN_STRETCH: f32 = 0.7;
+
 /// A clause of a text that has several, with its own answer about a topic.
 struct Clause<'a> {
     tokens: &'a Range<usize>,
@@ -19,32 +25,60 @@ impl Inquiry<'_> {
     pub(super) fn topic_windows(&self) -> Vec<Window> {
         let is_topic = |subject: &Subject| self.topic_name(subject).is_some_and(|name| !name.tokens.is_empty());
         let topics = self.subjects.iter().flatten().enumerate().filter(|(_, subject)| is_topic(subject));
-        let asks: Vec<_> = topics.map(|(subject, _)| Ask { subject, about: About::Topic }).collect();
-        let windows = if asks.is_empty() { Vec::new() } else { self.prompter.windows(&self.text) };
-        windows.into_iter().map(|tokens| Window { tokens, asks: asks.clone() }).collect()
+        let topics: Vec<_> = topics.map(|(index, _)| index).collect();
+        if topics.is_empty() {
+            return Vec::new();
+        }
+        let sentences = self.text.sentences();
+        let window = |tokens: Range<usize>| {
+            let mut abouts = vec![About::Topic];
+            if tokens.len() > LONG_WINDOW {
+                let stretches = self.text.windows(tokens.clone(), LONGEST_STRETCH, &sentences);
+                abouts.extend(stretches.into_iter().map(About::Stretch));
+            }
+            let asks =
+                topics.iter().flat_map(|&subject| abouts.iter().cloned().map(move |about| Ask { subject, about }));
+            Window { tokens, asks: asks.collect() }
+        };
+        self.prompter.windows(&self.text).into_iter().map(window).collect()
+    }
+
+    /// Whether an answer counts in its topic's verdict.
+    pub(super) fn has_say(&self, about: &About, words: &[f32]) -> bool {
+        match about {
+            About::Topic => true,
+            About::Stretch(_) => self.presence(words) >= SURE_IN_STRETCH,
+            About::Clause(_) | About::Mention(_) => false,
+        }
     }
 
     /// For each topic that a window speaks of: a prompt for each of its clauses, and for the first mention in each.
     pub(super) fn evidence(&self, subjects: &[Subject], window: &Window, answers: &[Vec<f32>]) -> Vec<Ask> {
-        let mut asks = Vec::new();
-        for (ask, words) in window.asks.iter().zip(answers).filter(|(ask, _)| matches!(ask.about, About::Topic)) {
+        let mut spoken_of = Vec::new();
+        for (ask, words) in window.asks.iter().zip(answers) {
             let subject = &subjects[ask.subject];
             let mentions = starting_in(&subject.mentions, &self.text.bytes_of(&window.tokens));
-            if self.presence(words) < 0.5 && !mentions.iter().any(|bytes| self.is_proper_name(subject, bytes)) {
-                continue;
+            if self.has_say(&ask.about, words)
+                && (self.presence(words) >= 0.5 || mentions.iter().any(|bytes| self.is_proper_name(subject, bytes)))
+            {
+                spoken_of.push((ask.subject, mentions));
             }
+        }
+        spoken_of.dedup_by_key(|(subject, _)| *subject);
+        let mut asks = Vec::new();
+        for (subject, mentions) in spoken_of {
             for clause in self.clauses_in(&window.tokens) {
                 let mention = starting_in(mentions, &self.text.bytes_of(&clause)).first();
                 let mention = mention.filter(|_| self.can_ask(Task::Term)).cloned().map(About::Mention);
                 let clause = (self.clauses.len() > 1).then_some(About::Clause(clause));
-                asks.extend(clause.into_iter().chain(mention).map(|about| Ask { subject: ask.subject, about }));
+                asks.extend(clause.into_iter().chain(mention).map(|about| Ask { subject, about }));
             }
         }
         asks
     }
 
     /// The clauses that a window touches, cut to it.
-    fn clauses_in(&self, window: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn clauses_in(&self, window: &Range<usize>) -> impl Iterator<Item = Range<usize>> {
         let touched = &self.clauses[self.clauses.partition_point(|clause| clause.end <= window.start)..];
         let touched = touched.iter().take_while(|clause| clause.start < window.end);
         touched.map(|clause| clause.start.max(window.start)..clause.end.min(window.end))
@@ -61,18 +95,20 @@ impl Inquiry<'_> {
         name.contains(char::is_uppercase) && name == &self.text.source[mention.clone()]
     }
 
-    /// A topic is as present as in the window that speaks of it most. Any doubt about that is spread over the labels.
+    /// A topic is as present as in the window or stretch that speaks of it most. Any doubt about that is spread over
+    /// the labels.
     pub(super) fn judge_topic(&self, name: &Encoded, subject: &Subject, readings: &[Reading]) -> Aspect {
-        let (spec, windows) = (self.prompter.spec(), || readings.iter().filter(|it| matches!(it.about, About::Topic)));
+        let spec = self.prompter.spec();
+        let answers = || readings.iter().filter(|it| self.has_say(&it.about, it.words));
         if !self.readable {
             return self.aspect(Some(name), subject.mentions.first(), Verdict::reserved(UNKNOWN));
         }
         let is_named = subject.mentions.iter().any(|bytes| self.is_proper_name(subject, bytes));
-        let presence = windows().map(|it| if is_named { 1.0 } else { self.presence(it.words) }).fold(0.0, f32::max);
+        let presence = answers().map(|it| if is_named { 1.0 } else { self.presence(it.words) }).fold(0.0, f32::max);
         if presence < 0.5 {
             return self.aspect(Some(name), None, Verdict::reserved(ABSENT));
         }
-        let verdict = spec.verdict(Task::Topic, windows().map(|it| (it.words, it.window.len())));
+        let verdict = spec.verdict(Task::Topic, answers().map(|it| (it.words, it.window.len())));
         let doubt = (1.0 - presence) / (spec.questions[&Task::Topic].classes.len() - 1) as f32;
         let verdict = spec.revise(Task::Topic, &verdict, |_, probability| probability * presence + doubt);
 
