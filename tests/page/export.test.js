@@ -6,41 +6,63 @@ import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import Papa from "papaparse";
+import { readSheet } from "read-excel-file/node";
 import { findOffice } from "../../scripts/lib/office.js";
 import { caseFile, file } from "./support/files.js";
-import { finding, importSource } from "./support/logic.js";
-import { newStore } from "./support/store.js";
+import { finding, importSource, saying } from "./support/logic.js";
+import { begun } from "./support/store.js";
 
 const { en } = await importSource("i18n/en.ts");
 
-const WORDS = { ...en.export, labels: new Map(Object.entries(en.labels)) };
+const WORDS = { ...en.export, labels: new Map(Object.entries(en.labels)), trends: en.report.trends };
 
 /** Exports a file, with findings for its first distinct texts. */
-async function exportOf({ name, buffer }, format, findings = []) {
-  const store = newStore();
-  const { proposal } = await store.open(new File([buffer], name), {});
-  store.begin({ ...proposal, labels: [], topics: ["price"], find: false });
-  store.record([...findings.entries()]);
-  return Buffer.from(await store.export(format, WORDS).arrayBuffer());
+async function exportOf({ name, buffer }, format, findings = [], edits = []) {
+  const { store } = await begun(new File([buffer], name), { topics: ["price"] });
+  const pending = store.pending(0, Infinity);
+  store.record(findings.map((finding, index) => [pending[index].row, finding]));
+  return Buffer.from(await store.export(format, edits, WORDS).arrayBuffer());
 }
 
 const parse = (csv) => Papa.parse(csv.toString(), { delimiter: ",", skipEmptyLines: true }).data;
 
 test("every row keeps its own cells, and no column of the user's is shadowed", async () => {
-  const table = file("a.csv", "Review,score\nDear but good,5\nNot yet,\n,1\nFar too long,2\nDear but good,4");
+  const table = file("a.csv", "Review,score\nDear but good,5\n,1\nFar too long,2\nDear but good,4\nNot yet,");
   const findings = [
-    finding("positive", { price: "negative" }),
-    undefined,
+    finding("positive", ["negative"]),
     finding("unknown"),
-    { ...finding("unknown"), error: "text-too-long" },
+    { error: { code: "text-too-long", message: "" } },
   ];
   assert.deepEqual(parse(await exportOf(table, "csv", findings)), [
-    ["Review", "score", "Sentiment", "Score (2)", "Complaint", "price"],
-    ["Dear but good", "5", "Positive", "0.9", "Yes", "Negative"],
-    ["Not yet", "", "Not analysed", "", "", ""],
-    ["", "1", "Unknown", "", "", ""],
-    ["Far too long", "2", "Not analysed (text-too-long)", "", "", ""],
-    ["Dear but good", "4", "Positive", "0.9", "Yes", "Negative"],
+    ["Review", "score", "Sentiment", "Score (2)", "Complaint", "price", "Complaint themes", "Praise themes"],
+    ["Dear but good", "5", "Positive", "0.9", "Yes", "Negative", "", ""],
+    ["", "1", "Unknown", "", "", "", "", ""],
+    ["Far too long", "2", "Not analysed (text-too-long)", "", "", "", "", ""],
+    ["Dear but good", "4", "Positive", "0.9", "Yes", "Negative", "", ""],
+    ["Not yet", "", "Not analysed", "", "", "", "", ""],
+  ]);
+});
+
+test("a workbook has each row's themes as they were edited, and a sheet with the summary", async () => {
+  const table = file("a.csv", "Review\nalways late\nalways late\nalways late\ntoo many ads\ntoo many ads\nfine");
+  const findings = [saying("always late", 0), saying("too many ads", 1), finding("positive")];
+  const edits = [
+    { action: "rename", theme: "always late", praise: false, to: "=1+1" },
+    { action: "make-topic", theme: "too many ads" },
+  ];
+  const bytes = await exportOf(table, "xlsx", findings, edits);
+  const rows = (await readSheet(bytes)).map((row) => row.slice(5, 7));
+  assert.deepEqual(
+    [rows[0], rows[1], rows[4]],
+    [
+      ["too many ads", "Complaint themes"],
+      [null, "=1+1"],
+      ["Negative", null],
+    ],
+  );
+  assert.deepEqual((await readSheet(bytes, "Summary")).slice(1, 3), [
+    ["Complaints", "All", 5, 6, 5 / 6, "Too little to tell", null],
+    ["Complaints by theme", "=1+1", 3, 6, 0.5, "Too little to tell", "always late"],
   ]);
 });
 
@@ -88,7 +110,7 @@ test("exports in LibreOffice", async (t) => {
   });
 
   await t.test("numbers and dates from a text file are numbers, codes are texts, and nothing runs", () => {
-    assert.match(shown("typed"), /^"质量很好",19\.90,"007",2025-03-31,"Negative",-0\.9,"Yes",\n"=1\+1",-3,"01234",/m);
+    assert.match(shown("typed"), /^"质量很好",19\.90,"007",2025-03-31,"Negative",-0\.9,"Yes",,,\n"=1\+1",-3,"01234",/m);
   });
 
   await t.test("CSV opens with its Chinese and Vietnamese, and nothing runs", () => {

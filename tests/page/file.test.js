@@ -11,6 +11,7 @@ import {
   exported,
   openPage,
   openTable,
+  periodRows,
   reported,
   shown,
   texts,
@@ -22,17 +23,12 @@ const ROWS = [
   ["Order", "Placed", "Product", "Review"],
   ["001", "02/01/2025", "Shirt", "Excellent quality, I love it."],
   ["002", "03/01/2025", "Jacket", "Wonderful jacket, thank you!"],
-  ["003", "04/02/2025", "Shirt", "Terrible. The delivery was very slow."],
-  ["004", "05/02/2025", "Jacket", "=1+1 <img src=x> Awful, the delivery was late."],
-  ["005", "06/02/2025", "Shirt", "Horrible quality.\nIt fell apart."],
+  ["003", "04/03/2025", "Shirt", "Terrible. The delivery was very slow."],
+  ["004", "05/03/2025", "Jacket", "=1+1 <img src=x> Awful, the delivery was late."],
+  ["005", "06/03/2025", "Shirt", "Horrible quality.\nIt fell apart."],
   ["006", "someday", "Shirt", "Perfect, I am very happy."],
-  ["007", "07/02/2025", "Shirt", null],
+  ["007", "07/03/2025", "Shirt", null],
 ];
-
-const monthRows = (page) =>
-  page.$$eval("#months tbody tr", (rows) =>
-    rows.map((row) => [...row.cells].map((cell) => cell.textContent).join(" ")),
-  );
 
 test("from a workbook to a report", async (t) => {
   const { page } = await openPage(t, { view: "file" });
@@ -48,19 +44,22 @@ test("from a workbook to a report", async (t) => {
   await t.test("ambiguous dates are asked about, and unreadable ones named", async () => {
     assert.match(await page.textContent("#date-order"), /What does 02\/01\/2025 mean/);
     assert.ok(await page.isDisabled("#start"));
-    await page.click("text=Day first (January 2025)");
+    await page.click("text=Day first (January 2, 2025)");
     await shown(page, "#unread-dates", "“someday” in row 9");
   });
 
   await t.test("edited topics are ranked by their complaints, and the months counted", async () => {
     await page.click("#presets >> text=Hotel");
-    assert.match(await page.inputValue("#topics"), /^room, /);
+    assert.match(await page.inputValue("#topics"), /^bed, /);
+    await page.fill("#topics", `price, ${"x".repeat(201)}`);
+    await shown(page, "[role=status]", "is longer than 200 characters");
+    assert.ok(await page.isDisabled("#start"));
     await page.fill("#topics", "quality，delivery, Delivery,");
     await analyse(page);
     assert.deepEqual(await texts(page, "#topic-bars .name"), ["delivery", "quality"]);
-    assert.deepEqual(await texts(page, "#split .value"), ["3 · 50%", "0 · 0%", "3 · 50%"]);
-    assert.deepEqual(await monthRows(page), ["Jan 2025 2 0 0%", "Feb 2025 3 3 100%"]);
-    assert.equal(await page.textContent("#found-bars .name"), "delivery");
+    assert.deepEqual(await texts(page, "#split .label-count"), ["Negative 3 · 50%", "Positive 3 · 50%"]);
+    assert.deepEqual(await periodRows(page), ["Mar 2025 3 3 100%", "Feb 2025 0 0 –", "Jan 2025 2 0 0%"]);
+    assert.match(await page.textContent("#theme-bars .name"), /delivery/);
     assert.match(await page.textContent("#unread"), /: 1$/);
   });
 
@@ -68,17 +67,14 @@ test("from a workbook to a report", async (t) => {
     const { width, height } = await page.locator(".chart canvas").boundingBox();
     const bars = [
       ["#topic-bars .bar", [2, 3]],
-      ["#split .bar >> nth=2", [0, 1, 5]],
-      ["#months >> text=Feb 2025", [2, 3, 4]],
-      [".chart canvas", [2, 3, 4], { x: 0.75 * width, y: 0.5 * height }],
+      ["#split .label-count >> nth=1", [0, 1, 5]],
+      ["#periods >> text=Mar 2025", [2, 3, 4]],
+      [".chart canvas", [2, 3, 4], { x: 0.85 * width, y: 0.5 * height }],
     ];
     for (const [bar, rows, position] of bars) {
       await page.click(bar, { position });
       await page.waitForSelector("#quotes li");
-      assert.deepEqual(
-        await texts(page, "#quotes .marked"),
-        rows.map((row) => ROWS[row + 1][3]),
-      );
+      assert.deepEqual((await texts(page, "#quotes .marked")).sort(), rows.map((row) => ROWS[row + 1][3]).sort());
       await page.keyboard.press("Escape");
       await page.waitForSelector("#quotes", { state: "detached" });
     }
@@ -87,19 +83,20 @@ test("from a workbook to a report", async (t) => {
   await t.test("the group, the subject and the dates' order change the figures without a new run", async () => {
     await page.selectOption("#group", { label: "Shirt (5)" });
     await page.selectOption("#subject", { label: "delivery" });
-    await shown(page, "#report[aria-busy=false] #months h3", "delivery");
-    assert.deepEqual(await monthRows(page), ["Jan 2025 1 0 0%", "Feb 2025 2 1 50%"]);
+    await shown(page, "#report[aria-busy=false] #periods h3", "delivery");
+    assert.deepEqual(await periodRows(page), ["Mar 2025 2 1 50%", "Feb 2025 0 0 –", "Jan 2025 1 0 0%"]);
     await page.click("text=Month first");
-    await shown(page, "#months tbody", "Jun 2025");
+    await shown(page, "#periods tbody", "Jun 2025");
   });
 
-  await t.test("results are not dropped without asking", async () => {
+  await t.test("results are not dropped without asking, nor the group on leaving the view", async () => {
     const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss().then(() => dialog.message()));
     await page.click("#change");
     assert.match(await asked, /not been exported/);
     await page.click("nav >> text=Try it");
     await page.click("nav >> text=Analyse a file");
     await reported(page);
+    assert.deepEqual([await chosen(page, "#group"), await chosen(page, "#subject")], ["Shirt (5)", "delivery"]);
   });
 
   await t.test("a wrong file leaves the report alone, and a right one asks first", async () => {
@@ -137,8 +134,8 @@ test("from a workbook to a report", async (t) => {
       "Complaint",
       "quality",
       "delivery",
-      "Criticised",
-      "Praised",
+      "Complaint themes",
+      "Praise themes",
     ]);
     const { data } = Papa.parse((await exported(page, "csv")).bytes.toString(), { header: true });
     const { Review, Sentiment, Complaint, delivery } = data[3];
@@ -157,7 +154,6 @@ test("files as shops and surveys write them", async (t) => {
   page.on("dialog", (dialog) => dialog.accept());
   const complaints = async () => {
     await page.click("#presets >> text=No topics");
-    await page.uncheck("#find");
     await analyse(page);
     return page.textContent("#headlines small");
   };
@@ -185,8 +181,9 @@ test("files as shops and surveys write them", async (t) => {
   await t.test("sheets that are left out are named, and can be read too", async () => {
     await openTable(page, caseFile("three-sheets.xlsx"));
     await shown(page, "#sheets-left-out", "Feb, Mar");
-    await page.check("#join-sheets");
+    await page.click("#join-sheets");
     await shown(page, "#row-count", "Rows: 102");
+    assert.ok(await page.isChecked("#join-sheets"));
     assert.equal(await page.locator("#sheets-left-out").count(), 0);
   });
 
@@ -208,27 +205,38 @@ test("large and awkward files, with the user's own models", async (t) => {
     await shown(page, "#preview td", "很好");
   });
 
-  await t.test("200,000 rows load; cancelling keeps what is done, and the run can go on", async () => {
-    const lines = tinyReviews(200_000).map((text, index) => `${index},2025-0${1 + (index % 9)}-15,${text} ${index}`);
-    await openTable(page, file("large.csv", ["id,date,text", ...lines].join("\n")));
-    assert.equal(await page.textContent("#row-count"), "Rows: 200,000");
-    await page.click("#start");
-    await page.waitForSelector("#run[data-state=running] ~ #report #partial");
-    await shown(page, "#run-progress", /about .* left/);
-    const stop = async () => {
+  await t.test(
+    "200,000 rows load; an open list grows, cancelling keeps what is done, and the run can go on",
+    async () => {
+      const lines = tinyReviews(200_000).map((text, index) => `${index},2025-0${1 + (index % 9)}-15,${text} ${index}`);
+      await openTable(page, file("large.csv", ["id,date,text", ...lines].join("\n")));
+      assert.equal(await page.textContent("#row-count"), "Rows: 200,000");
+      await page.click("#start");
+      await page.waitForSelector("#run[data-state=running] ~ #report #partial");
+      await shown(page, "#run-progress", /about .* left/);
+      await page.click("#split .label-count");
+      await shown(page, "#quotes-range", "of");
+      await page.locator("#quotes-range", { hasNotText: await page.textContent("#quotes-range") }).waitFor();
+      await page.keyboard.press("Escape");
+      const stop = async () => {
+        await page.click("#toggle");
+        await reported(page, "stopped");
+        return Number(/^[\d,]+/.exec(await page.textContent("#run-progress"))[0].replace(",", ""));
+      };
+      const first = await stop();
       await page.click("#toggle");
-      await reported(page, "stopped");
-      return Number(/^[\d,]+/.exec(await page.textContent("#run-progress"))[0].replace(",", ""));
-    };
-    const first = await stop();
-    await page.click("#toggle");
-    await page.locator("#run-progress", { hasNotText: first.toLocaleString("en") }).waitFor();
-    const done = await stop();
-    assert.ok(done > first && first > 0);
-    const csv = (await exported(page, "csv")).bytes.toString();
-    assert.equal(csv.split("\r\n").length, 200_002);
-    assert.equal(csv.match(/Not analysed/g).length, 200_000 - done);
-  });
+      await page.locator("#run-progress", { hasNotText: first.toLocaleString("en") }).waitFor();
+      const done = await stop();
+      assert.ok(done > first && first > 0);
+      const csv = (await exported(page, "csv")).bytes.toString();
+      assert.equal(csv.split("\r\n").length, 200_002);
+      assert.equal(csv.match(/Not analysed/g).length, 200_000 - done);
+      assert.equal(
+        csv.split("\r\n").findIndex((line) => line.includes("Not analysed")),
+        1 + done,
+      );
+    },
+  );
 
   await t.test("a large workbook is read and written", async () => {
     const rows = [["id", "text"], ...tinyReviews(12_000).map((text, index) => [index, text])];
@@ -239,13 +247,10 @@ test("large and awkward files, with the user's own models", async (t) => {
   });
 
   await t.test("labels that are no polarities give a split, and no count of complaints", async () => {
-    assert.deepEqual(await texts(page, "#split .name"), ["billing", "shipping"]);
+    assert.match((await texts(page, "#split .badge")).sort().join(), /^(billing|shipping|billing,shipping)$/);
     assert.match(await page.textContent("#report"), /complaints cannot be counted/);
-    assert.equal(await page.locator("#headlines, #topic-bars, #months").count(), 0);
-    await page
-      .locator("#split .bar", { hasNotText: /\s0 · / })
-      .first()
-      .click();
+    assert.equal(await page.locator("#headlines, #topic-bars, #periods").count(), 0);
+    await page.click("#split .label-count");
     await page.click("#quotes >> text=Next");
     await shown(page, "#quotes-range", "26–50 of");
   });

@@ -49,6 +49,7 @@ for (const { language, lang, scheme, width, worst } of SETTINGS) {
     await assertUsable(page);
     await press(page, "#start:enabled");
     await reported(page);
+    await page.waitForSelector("#run-state:focus");
     assert.ok((await page.textContent("#headlines")).includes(worst));
     await assertUsable(page);
     await press(page, "#topic-bars .bar");
@@ -56,6 +57,9 @@ for (const { language, lang, scheme, width, worst } of SETTINGS) {
     await assertUsable(page);
     await page.keyboard.press("Escape");
     await page.waitForSelector("#topic-bars .bar:focus");
+    await press(page, "#praise-bars .subject > .link");
+    await page.waitForSelector("#editor");
+    await assertUsable(page);
   });
 }
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { caseFile, workbook } from "./support/files.js";
-import { finding, month } from "./support/logic.js";
-import { newStore } from "./support/store.js";
+import { finding } from "./support/logic.js";
+import { ALL, begun, newStore } from "./support/store.js";
 
 const REVIEWS = [
   "Soft, warm and cheap.",
@@ -25,15 +25,11 @@ const changed = (column, change) =>
 
 /** What the page would analyse if the user took every proposal. */
 async function read(name, contents, options = {}) {
-  const store = newStore();
-  const table = await store.open(new File([contents], name), options);
-  store.setDates(table.proposal.date);
-  const groups = store.setGroups(table.proposal.group).largest;
-  store.begin({ ...table.proposal, labels: [], topics: [], find: false });
+  const { store, table, groups } = await begun(new File([contents], name), options);
   const pending = store.pending(0, Infinity);
-  store.record(pending.map(({ id }) => [id, finding("positive")]));
-  const months = store.summary(null).months.map(({ month, reviews }) => [month, reviews]);
-  return { store, table, seen: { texts: pending.map(({ post }) => post.text), months, groups } };
+  store.record(pending.map(({ row }) => [row, finding("positive")]));
+  const days = store.quotes(ALL, { label: "positive" }, 0, Infinity).quotes.map(({ date }) => date);
+  return { store, table, seen: { texts: pending.map(({ post }) => post.text), days, groups } };
 }
 
 const TITLE = [["Customer reviews"], ["Exported", "2025-03-01"], []];
@@ -57,13 +53,10 @@ const VARIANTS = {
 };
 
 for (const [name, contents] of Object.entries(VARIANTS)) {
-  test(`${name} gives the clean file's texts, months and groups`, async () => {
+  test(`${name} gives the clean file's texts, dates and groups`, async () => {
     assert.deepEqual((await read(name, contents)).seen, {
       texts: REVIEWS,
-      months: [
-        [month(2025, 1), 2],
-        [month(2025, 2), 2],
-      ],
+      days: records.map((record) => record.Date),
       groups: [
         ["Shirt", 2],
         ["Jacket", 2],
@@ -96,16 +89,16 @@ test("rows that an unquoted separator has cut are pointed out", async () => {
 
 test("a title is analysed and quoted with its text", async () => {
   const { store } = await read("a.csv", caseFile("title-and-body.csv").buffer);
-  const { total, quotes } = store.quotes("lamp", { label: "positive" }, 0, 1);
+  const { total, quotes } = store.quotes({ ...ALL, group: "lamp" }, { label: "positive" }, 0, 1);
   assert.deepEqual(
-    [total, quotes[0].row, quotes[0].title, quotes[0].text],
+    [total, quotes[0].line, quotes[0].title, quotes[0].text],
     [4, 3, "Awful. Do not buy", "Arrived on Tuesday."],
   );
 });
 
 test("equal texts are analysed once, and counted each time", async () => {
   const { store, seen } = await read("a.csv", "review\nGood\nBad\nGood");
-  assert.deepEqual([seen.texts, store.summary(null).read], [["Good", "Bad"], 3]);
+  assert.deepEqual([seen.texts, store.summary(ALL).reviews], [["Good", "Bad"], 3]);
 });
 
 test("a file that cannot be read is refused with the cause, and an option mends it", async () => {
@@ -121,7 +114,7 @@ test("a file that cannot be read is refused with the cause, and an option mends 
     ["a.xlsx", VARIANTS["sheets.xlsx"].subarray(0, 200), "bad-workbook"],
     ["a.xlsx", "not a workbook", "unsupported-file"],
     ["a.parquet", "PAR1\x15\x04\x15", "unsupported-file"],
-    ["a.csv", "x\n".repeat(500_001), "too-many-rows", 500_000],
+    ["a.csv", "review\n" + "x\n".repeat(500_001), "too-many-rows", 500_000],
     ["a.csv", "x,".repeat(501), "too-many-columns", 500],
   ];
   for (const [name, contents, code, value = 0] of refusals) await assert.rejects(read(name, contents), { code, value });

@@ -1,94 +1,120 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import fc from "fast-check";
-import { finding, importSource, month } from "./support/logic.js";
+import { inRoot } from "../../scripts/lib/shell.js";
+import { finding, importSource, saying } from "./support/logic.js";
+import { ALL, begun, newStore } from "./support/store.js";
 
-const { isSelected, summarise } = await importSource("table/summary.ts");
-const { findTrend } = await importSource("table/trend.ts");
 const { segments } = await importSource("marks.ts");
 
-const JOB = { labels: ["negative", "neutral", "positive"], topics: ["price", "size"] };
-const JANUARY = month(2025, 1);
+const TOPICS = ["price", "size"];
+const MATTERS = ["always late", "too many ads"];
 
-test("complaints inside happy reviews count, and a month without reviews keeps its place", () => {
-  const reviews = [
-    { month: JANUARY, finding: finding("positive", { size: "negative", price: "positive" }) },
-    { month: JANUARY, finding: finding("positive") },
-    { month: JANUARY + 2, finding: finding("negative", { size: "negative" }) },
-    { month: null, finding: finding("negative") },
-    { month: JANUARY, finding: finding("unknown") },
-  ];
-  const { read, unread, undated, complaints, inHappy, topics, months } = summarise(reviews, JOB);
-  assert.deepEqual([read, unread, undated, complaints, inHappy], [4, 1, 1, 3, 1]);
+/** Begins a file of `{ date, group }`, whose texts all differ. */
+async function begin(rows) {
+  const lines = rows.map(({ date = "", group = "" }, row) => `this is review number ${row},${date},${group}`);
+  const { store } = await begun(new File([["review,date,product", ...lines].join("\n")], "a.csv"), { topics: TOPICS });
+  store.setDates(1);
+  store.setGroups(2);
+  return store;
+}
+
+async function analysed(rows) {
+  const store = await begin(rows);
+  store.record(rows.map(({ finding }, row) => [row, finding]));
+  return store;
+}
+
+test("results that come early wait for the rows before them, so that a report has no holes", async () => {
+  const store = await begin(["01", "02", "03", "04"].map((month) => ({ date: `2025-${month}-01` })));
+  const record = (...rows) => store.record(rows.map((row) => [row, finding("negative")])).done;
+  assert.equal(record(0, 2), 1);
+  assert.equal(store.summary(ALL).periods.length, 1);
   assert.deepEqual(
-    topics.map(({ name, mentions, complaints, inHappy }) => [name, mentions, complaints, inHappy]),
-    [
-      ["size", 2, 2, 1],
-      ["price", 1, 0, 0],
-    ],
+    store.pending(0, Infinity).map(({ row }) => row),
+    [1, 3],
   );
+  assert.equal(record(1), 3);
+});
+
+test("few stars are a complaint, and labels that are no polarities give no count at all", async () => {
+  const of = (label, score, tone = "neutral") => ({ finding: { ...finding(label), score, tone } });
+  const stars = (await analysed([of("5", 0.9, "positive"), of("1", -0.9, "negative"), of("3", 0.1)])).summary(ALL);
   assert.deepEqual(
-    months.map(({ reviews, complaints }) => `${complaints}/${reviews}`),
-    ["1/2", "0/0", "1/1"],
+    [stars.judged, stars.complaints, stars.labels.map(({ label }) => label)],
+    [true, 1, ["1", "3", "5"]],
   );
+  assert.equal((await analysed([of("billing", null)])).summary(ALL).judged, false);
 });
 
-test("few stars are a complaint, and labels that are no polarities give no count at all", () => {
-  const of = (label, score) => ({ month: null, finding: { label, score, mentions: [] } });
-  assert.equal(
-    summarise([of("1", -0.9), of("3", 0.1), of("5", 0.9)], { labels: ["1", "3", "5"], topics: [] }).complaints,
-    1,
-  );
-  assert.equal(summarise([of("billing", null)], { labels: ["billing"], topics: [] }).complaints, null);
-});
-
-test("a trend is named only where chance does not explain it", () => {
-  const direction = (...counts) =>
-    findTrend(counts.map(([complaints, reviews], month) => ({ month, complaints, reviews })))?.direction;
-  assert.equal(direction([10, 100]), undefined);
-  assert.equal(direction([0, 2], [2, 2]), "unclear");
-  assert.equal(direction([10, 100], [14, 100]), "unclear");
-  assert.equal(direction([10, 100], [0, 0], [30, 100]), "worse");
-  assert.equal(direction([0, 900], ...Array(3).fill([30, 100]), ...Array(3).fill([15, 100])), "better");
-});
-
-const polarity = fc.constantFrom(...JOB.labels);
+const polarity = fc.constantFrom("negative", "neutral", "positive");
 const review = fc.record({
-  month: fc.option(fc.integer({ min: JANUARY, max: JANUARY + 7 })),
-  finding: fc
-    .tuple(
-      fc.constantFrom(...JOB.labels, "unknown"),
-      fc.record({ price: polarity, size: polarity }, { requiredKeys: [] }),
-    )
-    .map(([label, topics]) => finding(label, label === "unknown" ? {} : topics)),
+  date: fc.constantFrom("", "2025-01-31", "2025-02-01", "2025-03-15", "2025-06-30"),
+  group: fc.constantFrom("", "Kettle", "Lamp"),
+  finding: fc.oneof(
+    fc.constant(finding("unknown")),
+    fc.constantFrom(...MATTERS.map(saying)),
+    fc.tuple(polarity, fc.option(polarity), fc.option(polarity)).map(([label, ...tones]) => finding(label, tones)),
+  ),
 });
-const reviews = fc.array(review, { maxLength: 60, size: "max" });
-
-test("every bar counts exactly the reviews that a click on it opens", () => {
-  const subjects = fc.constantFrom(undefined, { kind: "topic", name: "size" });
-  fc.assert(
-    fc.property(reviews, subjects, (all, subject) => {
-      const summary = summarise(all, JOB, subject);
-      const opened = (selection) => all.filter((each) => isSelected(each, selection)).length;
-      for (const { label, count } of summary.split) assert.equal(count, opened({ label }));
-      for (const topic of summary.topics) assert.equal(topic.complaints, opened({ subject: topic }));
-      for (const { month, complaints } of summary.months) assert.equal(complaints, opened({ month, subject }));
-      assert.equal(summary.unread, opened({ label: "unknown" }));
-    }),
-  );
+const reviews = fc.array(review, { minLength: 1, maxLength: 60, size: "max" });
+const view = fc.record({
+  group: fc.constantFrom(null, "", "Lamp"),
+  edits: fc.subarray([
+    { action: "rename", theme: MATTERS[0], praise: false, to: MATTERS[1] },
+    { action: "make-topic", theme: MATTERS[1] },
+    { action: "drop", theme: MATTERS[0], praise: false },
+  ]),
 });
 
-test("the counts add up, whatever the order of the rows", () => {
-  const sum = (items, key) => items.reduce((total, item) => total + item[key], 0);
-  fc.assert(
-    fc.property(reviews, (all) => {
-      const summary = summarise(all, JOB);
-      assert.equal(sum(summary.split, "count") + summary.unread, all.length);
-      assert.equal(sum(summary.months, "reviews") + summary.undated, summary.read);
-      assert.ok(summary.topics[0].complaints >= summary.topics[1].complaints);
-      assert.deepEqual(summarise(all.toReversed(), JOB), summary);
-    }),
-  );
+test("every figure counts exactly the reviews that a click on it opens", async () => {
+  const property = fc.asyncProperty(reviews, view, async (rows, view) => {
+    const store = await analysed(rows);
+    const summary = store.summary(view);
+    const opened = (selection) => store.quotes(view, selection, 0, 0).total;
+    for (const { label, reviews } of summary.labels) assert.equal(reviews, opened({ label }));
+    for (const period of summary.periods) assert.equal(period.complaints, opened({ period }));
+    for (const subject of [...summary.themes, ...summary.topics]) {
+      assert.equal(subject.reviews, opened({ subject }));
+      assert.deepEqual(
+        subject.byPeriod,
+        summary.periods.map((period) => opened({ subject, period })),
+      );
+    }
+    const rest = [{ label: "unknown" }, { other: true }, {}];
+    assert.deepEqual([summary.unread, summary.other, summary.complaints], rest.map(opened));
+  });
+  await fc.assert(property);
+});
+
+test("a saved report opens with the same figures and reviews, and saves the same again", async () => {
+  const property = fc.asyncProperty(reviews, view, async (rows, { group, edits }) => {
+    const [store, again] = [await analysed(rows), newStore()];
+    const saved = store.save(edits);
+    await again.openSaved(new File([saved], "a.json"));
+    const seen = (store, view) => [store.summary(view), store.quotes(view, {}, 0, 60)];
+    assert.deepEqual(seen(again, ALL), seen(store, { group: null, edits }));
+    assert.equal(again.summary({ ...ALL, group }).complaints, store.summary({ group, edits }).complaints);
+    assert.equal(await again.save([]).text(), await saved.text());
+  });
+  await fc.assert(property, { numRuns: 30 });
+});
+
+test("a report of version 1 opens whole, and one that is damaged or newer is refused by name", async () => {
+  const json = readFileSync(inRoot("tests/fixtures/report-1.json"), "utf8");
+  const [store, named] = [newStore(), (text) => new File([text], "report.json")];
+  await store.openSaved(named(json));
+  assert.deepEqual(JSON.parse(await store.save([]).text()), JSON.parse(json));
+  const { quotes, whole } = store.quotes(ALL, { subject: store.summary(ALL).themes[0] }, 0, 25);
+  assert.deepEqual([quotes[0].text, whole], [JSON.parse(json).themes[0].quotes[0].text, false]);
+
+  await assert.rejects(store.openSaved(named(json.slice(0, -9))), { code: "bad-report" });
+  await assert.rejects(store.openSaved(named(json.replace('"version":1', '"version":7'))), {
+    code: "newer-report",
+    value: 7,
+  });
+  assert.equal(await store.openSaved(named('[{"text":"Good"}]')), null);
 });
 
 test("marks never lose or repeat a piece of the text", () => {

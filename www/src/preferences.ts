@@ -1,8 +1,13 @@
-// The language and the theme, remembered between visits.
+// The language and the theme, and how a choice is remembered between visits.
 
 import { effect, type Signal, signal } from "@preact/signals";
 
-function remembered<Value extends string>(name: string, values: readonly Value[], fallback: Value): Signal<Value> {
+/** Without `values`, any text is a choice. */
+export function remembered<Value extends string>(
+  name: string,
+  fallback: Value,
+  values?: readonly Value[],
+): Signal<Value> {
   const key = `undertone-${name}`;
   // Storage may be forbidden, which only costs the memory of a choice.
   const stored = (use: (storage: Storage) => unknown) => {
@@ -13,7 +18,8 @@ function remembered<Value extends string>(name: string, values: readonly Value[]
     }
   };
   const saved = stored((storage) => storage.getItem(key));
-  const state = signal(values.find((value) => value === saved) ?? fallback);
+  const isChoice = (value: unknown): value is Value => values?.includes(value as Value) ?? typeof value === "string";
+  const state = signal(isChoice(saved) ? saved : fallback);
   state.subscribe((value) =>
     stored((storage) => {
       if (value === fallback) storage.removeItem(key);
@@ -27,14 +33,14 @@ export const LANGUAGES = ["en", "zh", "vi"] as const;
 export type Language = (typeof LANGUAGES)[number];
 
 const [spoken = "en"] = navigator.languages.flatMap((tag) => LANGUAGES.filter((each) => tag.split("-")[0] === each));
-export const language = remembered("language", LANGUAGES, spoken);
+export const language = remembered("language", spoken, LANGUAGES);
 
 effect(() => {
   document.documentElement.lang = language.value;
 });
 
 export const THEMES = ["auto", "light", "dark"] as const;
-export const theme = remembered("theme", THEMES, "auto");
+export const theme = remembered("theme", "auto", THEMES);
 
 /** The colours in force. It changes after the styles have, so that a canvas can read them. */
 export const scheme = signal<"light" | "dark">("light");

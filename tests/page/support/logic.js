@@ -8,16 +8,16 @@ fc.configureGlobal({ seed: 20250331, numRuns: 100 });
 
 export const importSource = async (file) => (await runnerImport(inRoot("www/src", file))).module;
 
-export const month = (year, number) => 12 * year + number - 1;
+/** A finding with this label, and a tone or null for each topic. */
+export function finding(label, tones = []) {
+  const mentions = tones.flatMap((tone, topic) => (tone ? { topic, tone, strength: 0.9, clause: null } : []));
+  const score = { negative: -0.9, neutral: 0, positive: 0.9 }[label] ?? null;
+  return { label, score, tone: score === null ? "neutral" : label, mentions, clauses: [] };
+}
 
-/** A finding with this label, and `{ topic: label }` for what it mentions. */
-export function finding(label, topics = {}) {
-  const mentions = Object.entries(topics).map(([name, label]) => ({
-    kind: "topic",
-    name,
-    label,
-    tone: label,
-    marks: [],
-  }));
-  return { label, score: { negative: -0.9, neutral: 0, positive: 0.9 }[label] ?? null, mentions };
+/** A negative finding whose whole text says one matter. The matter is a number below 8. */
+export function saying(text, matter) {
+  const excerpt = { text, offsets: { start: 0, end: text.length } };
+  const meaning = new Uint8Array(8).with(matter, 127);
+  return { ...finding("negative"), clauses: [{ excerpt, tone: "negative", strength: 0.9, vagueness: 0, meaning }] };
 }

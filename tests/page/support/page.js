@@ -24,6 +24,10 @@ export async function openPage(t, { view = "try", prepare } = {}) {
 export const shown = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 export const alerted = (page, text) => shown(page, "[role=alert]", text);
 export const texts = (page, selector) => page.locator(selector).allTextContents();
+export const periodRows = (page) =>
+  page.$$eval("#periods tbody tr", (rows) =>
+    rows.map((row) => [...row.cells].map((cell) => cell.textContent.trim()).join(" ")),
+  );
 export const chosen = (page, select) => page.textContent(`${select} option:checked`);
 
 export async function useModel(page, model) {

@@ -6,7 +6,19 @@ import { readerFiles } from "../../../scripts/lib/wasm.js";
 import { importSource } from "./logic.js";
 
 const { Store } = await importSource("table/store.ts");
-const { initSync, Table } = await import(pathToFileURL(readerFiles.bindings).href);
+const { Analysis, initSync, Table } = await import(pathToFileURL(readerFiles.bindings).href);
 initSync({ module: readFileSync(readerFiles.wasm) });
 
-export const newStore = () => new Store(async () => Table);
+export const newStore = () => new Store(async () => ({ Analysis, Table }));
+
+export const ALL = { group: null, edits: [] };
+
+/** A store with a file open as it is proposed, and its analysis begun. */
+export async function begun(file, { topics = [], ...options } = {}) {
+  const store = newStore();
+  const table = await store.open(file, options);
+  store.setDates(table.proposal.date);
+  const groups = store.setGroups(table.proposal.group).largest;
+  await store.begin({ ...table.proposal, topics });
+  return { store, table, groups };
+}

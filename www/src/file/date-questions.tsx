@@ -1,6 +1,6 @@
 // What the user must decide or know about the date column.
 
-import { count, monthName, words } from "../i18n/index.js";
+import { count, dayName, words } from "../i18n/index.js";
 import { Notice } from "../ui/notice.js";
 import type { Session } from "./session.js";
 
@@ -12,7 +12,7 @@ export function DateQuestions({ session }: { session: Session }) {
       {choice && (
         <fieldset id="date-order" class={order ? "choices" : "choices notice"}>
           <legend>{(order ? t.reading : t.question)(choice.example)}</legend>
-          {choice.readings.map(([each, month]) => (
+          {choice.readings.map(([each, day]) => (
             <label key={each} class="check">
               <input
                 type="radio"
@@ -23,7 +23,7 @@ export function DateQuestions({ session }: { session: Session }) {
                   session.setDate(session.columns.value.date, each);
                 }}
               />
-              {t.orders[each]} {month !== null && `(${monthName(month, "long")})`}
+              {t.orders[each]} {day !== null && `(${dayName(day, "long")})`}
             </label>
           ))}
         </fieldset>

@@ -1,31 +1,33 @@
 // The reviews behind a bar, in a dialog.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import { count, words } from "../i18n/index.js";
-import type { Selection } from "../table/summary.js";
+import { count, dayName, words } from "../i18n/index.js";
+import type { Selection } from "../table/selection.js";
 import { Marked } from "../ui/marked.js";
-import { ErrorNotice } from "../ui/notice.js";
+import { ErrorNotice, Notice } from "../ui/notice.js";
 import { useAnswer } from "../ui/use-answer.js";
 import { Badge } from "../ui/verdict.js";
-import type { Run } from "./run.js";
+import type { Results } from "./results.js";
 
 export type Open = (title: string, selection: Selection) => void;
 
 const PAGE = 25;
 
 interface Props {
-  run: Run;
-  group: string | null;
+  results: Results;
+  /** The rows that the report holds. The list grows with them. */
+  done: number;
   title: string;
   selection: Selection;
   onClose: () => void;
 }
 
-export function Quotes({ run, group, title, selection, onClose }: Props) {
+export function Quotes({ results, done, title, selection, onClose }: Props) {
   const t = words.value.quotes;
   const dialog = useRef<HTMLDialogElement>(null);
   const [from, setFrom] = useState(0);
-  const { result, error, stale } = useAnswer(() => run.store.call("quotes", group, selection, from, PAGE), [from]);
+  const ask = () => results.store.call("quotes", results.view, selection, from, PAGE);
+  const { result, error, stale } = useAnswer(ask, [from, done]);
   useEffect(() => dialog.current?.showModal(), []);
   const total = result?.total ?? 0;
 
@@ -52,9 +54,10 @@ export function Quotes({ run, group, title, selection, onClose }: Props) {
         <button onClick={() => dialog.current?.close()}>{t.close}</button>
       </div>
       <ErrorNotice error={error} />
+      {result?.whole === false && <Notice>{t.withoutTexts}</Notice>}
       <ol key={from} tabIndex={0} aria-labelledby="quotes-title" aria-busy={stale}>
         {result?.quotes.map((quote) => (
-          <li key={quote.row}>
+          <li key={quote.line}>
             {quote.title && (
               <p class="marked" dir="auto">
                 <strong>{quote.title}</strong>
@@ -62,7 +65,9 @@ export function Quotes({ run, group, title, selection, onClose }: Props) {
             )}
             <Marked text={quote.text} marks={quote.marks} />
             <Badge verdict={quote} />{" "}
-            <small>{[t.row(quote.row), quote.date, quote.group].filter(Boolean).join(" · ")}</small>
+            <small>
+              {[t.row(quote.line), quote.date && dayName(quote.date), quote.group].filter(Boolean).join(" · ")}
+            </small>
           </li>
         ))}
       </ol>

@@ -1,85 +1,90 @@
 // What customers complain about most, and whether it is getting worse.
 
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { count, labelName, percent, words } from "../i18n/index.js";
-import { isAbout, type Subject } from "../table/finding.js";
-import type { Selection, Summary } from "../table/summary.js";
+import { useMemo, useState } from "preact/hooks";
+import { count, words } from "../i18n/index.js";
+import type { Selection } from "../table/selection.js";
+import type { GroupInfo } from "../table/store.js";
+import type { Subject, Summary } from "../table/summary.js";
 import { Select } from "../ui/fields.js";
 import { Notice } from "../ui/notice.js";
-import { Bar, SubjectBars } from "./bars.js";
-import { Months, TrendText } from "./months.js";
+import { Panels } from "./bars.js";
+import { Editor } from "./editor.js";
+import { Groups } from "./groups.js";
+import { Headlines } from "./headlines.js";
+import { Periods } from "./periods.js";
 import { type Open, Quotes } from "./quotes.js";
+import type { Results } from "./results.js";
 import { RunBar } from "./run-bar.js";
-import type { Run } from "./run.js";
 import type { Session } from "./session.js";
+import { Split } from "./split.js";
 import { useSummary } from "./use-summary.js";
 
-export function Report({ session, run }: { session: Session; run: Run }) {
+export function Report({ session, results }: { session: Session; results: Results }) {
   const t = words.value.report;
-  const groups = session.groups.value;
-  const [group, setGroup] = useState<string | null>(null);
-  const [subject, setSubject] = useState<Subject>();
+  const [run, groups] = [session.run.value, session.groups.value];
   const [opened, setOpened] = useState<{ title: string; selection: Selection }>();
-  useEffect(() => {
-    setGroup(null);
-  }, [groups]);
-  const { shown, stale } = useSummary(run, group, subject, [groups, session.dates.value]);
-  const total = run.progress.value?.total ?? 0;
+  const [edited, setEdited] = useState<Subject>();
+  const { shown, stale } = useSummary(results, run?.running.value ?? false, [groups, session.dates.value]);
+  const total = results.progress.value?.total ?? 0;
   const open: Open = (title, selection) => {
     setOpened({ title, selection });
   };
-
-  // Kept between renders, since it may have hundreds of options.
-  const filter = useMemo(() => {
-    if (!groups || groups.count === 0) return null;
-    const options = groups.largest.map(([name, rows]): [string, string] => [
-      name,
-      `${name || t.blank} (${count(rows)})`,
-    ]);
-    const label = groups.count > options.length ? t.largestGroups(count(options.length), count(groups.count)) : t.group;
-    return (
-      <Select id="group" label={label} value={group} options={[[null, t.allGroups], ...options]} onChange={setGroup} />
-    );
-  }, [groups, group, t]);
+  const summary = shown?.summary;
+  // Further rows would change the themes.
+  const isSettled = ({ rows }: Summary) => !run || rows === total;
 
   return (
     <>
-      <RunBar run={run} fileName={session.file.name} />
-      {shown && shown.done > 0 && (
+      <RunBar results={results} run={run} fileName={session.file.name} />
+      {shown && summary && summary.rows > 0 && (
         <section id="report" class="stack" aria-labelledby="report-title" aria-busy={stale}>
           <div class="heading">
             <div>
-              <h2 id="report-title">{t.title(session.file.name)}</h2>
+              <h2 id="report-title" tabIndex={-1}>
+                {t.title(session.file.name)}
+              </h2>
               <small>{shown.group === null ? t.allGroups : `${t.group}: ${shown.group || t.blank}`}</small>
             </div>
-            <div class="screen-only">{filter}</div>
+            <div class="actions screen-only">
+              {results.edits.value.length > 0 && <Undo results={results} />}
+              {groups && groups.count > 0 && <GroupFilter groups={groups} results={results} />}
+            </div>
           </div>
-          {shown.done < total && <Notice id="partial">{t.partial(count(shown.done), count(total))}</Notice>}
-          {shown.summary.complaints === null ? (
-            shown.summary.read > 0 && <Notice>{t.noPolarity}</Notice>
+          {summary.rows < total && <Notice id="partial">{t.partial(count(summary.rows), count(total))}</Notice>}
+          {summary.judged ? (
+            <>
+              {run && !run.model.tasks.includes("embed") && <Notice>{t.noThemes}</Notice>}
+              <Headlines summary={summary} />
+              <Panels summary={summary} open={open} edit={isSettled(summary) ? setEdited : undefined} />
+              <Periods summary={summary} results={results} open={open} />
+              <Groups summary={summary} results={results} />
+            </>
           ) : (
-            <Headlines summary={shown.summary} subject={shown.subject} />
+            summary.reviews > 0 && <Notice>{t.noPolarity}</Notice>
           )}
-          <div class="panels">
-            <SubjectBars id="topic-bars" title={t.topics} subjects={shown.summary.topics} open={open} />
-            <SubjectBars id="found-bars" title={t.found} subjects={shown.summary.found} open={open} />
-            {shown.summary.complaints !== null && (
-              <Months summary={shown.summary} subject={shown.subject} open={open}>
-                <SubjectChoice summary={shown.summary} subject={subject} onChange={setSubject} />
-              </Months>
-            )}
-            <Split summary={shown.summary} open={open} />
-          </div>
-          <small>{t.method}</small>
+          <Split summary={summary} open={open} />
+          <small id="method">{t.method}</small>
         </section>
       )}
       {opened && (
         <Quotes
-          run={run}
-          group={shown?.group ?? null}
+          results={results}
+          done={summary?.rows ?? 0}
           {...opened}
           onClose={() => {
             setOpened(undefined);
+          }}
+        />
+      )}
+      {edited && summary && (
+        <Editor
+          theme={edited}
+          siblings={edited.kind === "praise" ? summary.praise : summary.themes}
+          onClose={(edit) => {
+            setEdited(undefined);
+            if (!edit) return;
+            results.edit(edit);
+            focusTitle();
           }}
         />
       )}
@@ -87,93 +92,41 @@ export function Report({ session, run }: { session: Session; run: Run }) {
   );
 }
 
-function Headlines({ summary, subject }: { summary: Summary; subject: Subject | undefined }) {
-  const t = words.value.report;
-  const { read, inHappy, topics, found, trend } = summary;
-  const complaints = summary.complaints ?? 0;
-  const worst = [...topics, ...found].find(({ complaints }) => complaints > 0);
+/** For when the control that had the focus is about to go. */
+const focusTitle = () => document.getElementById("report-title")?.focus({ preventScroll: true });
+
+function Undo({ results }: { results: Results }) {
   return (
-    <div id="headlines" class="headlines">
-      <div class="card">
-        <h3>{t.complaining}</h3>
-        <strong>{percent(complaints / read)}</strong>
-        <small>{t.complainingDetail(count(complaints), count(read), count(inHappy))}</small>
-      </div>
-      {worst && (
-        <div class="card">
-          <h3>{t.worst}</h3>
-          <strong dir="auto">{worst.name}</strong>
-          <small>{t.worstDetail(count(worst.complaints), count(worst.mentions))}</small>
-        </div>
-      )}
-      {trend && (
-        <div class="card">
-          <h3>{subject ? t.trendOf(subject.name) : t.trend}</h3>
-          <TrendText trend={trend} />
-        </div>
-      )}
-    </div>
+    <button
+      id="undo"
+      onClick={() => {
+        results.undo();
+        if (results.edits.value.length === 0) focusTitle();
+      }}
+    >
+      {words.value.editor.undo}
+    </button>
   );
 }
 
-interface ChoiceProps {
-  summary: Summary;
-  subject: Subject | undefined;
-  onChange: (subject: Subject | undefined) => void;
-}
-
-function SubjectChoice({ summary, subject, onChange }: ChoiceProps) {
+function GroupFilter({ groups, results }: { groups: GroupInfo; results: Results }) {
   const t = words.value.report;
-  const listed = [...summary.topics, ...summary.found].map(({ kind, name }) => ({ kind, name }));
-  // In a fixed order, so that the options stay put while results come in.
-  const subjects = [
-    ...listed.filter((each) => !subject || !isAbout(each, subject)),
-    ...(subject ? [subject] : []),
-  ].sort((a, b) => b.kind.localeCompare(a.kind) || a.name.localeCompare(b.name));
-  if (subjects.length === 0) return null;
-  const options = subjects.map((each): [Subject, string] => [
-    each,
-    each.kind === "found" ? `“${each.name}”` : each.name,
-  ]);
-  return (
-    <Select
-      id="subject"
-      label={t.about}
-      value={subject}
-      options={[[undefined, t.anything], ...options]}
-      onChange={onChange}
-    />
-  );
-}
-
-function Split({ summary: { split, read, unread }, open }: { summary: Summary; open: Open }) {
-  const t = words.value.report;
-  return (
-    <div id="split" class="card wide">
-      <h3>{t.split}</h3>
-      {split.map(({ label, tone, count: reviews }) => (
-        <Bar
-          key={label}
-          name={labelName(label)}
-          tone={tone}
-          share={read && reviews / read}
-          value={`${count(reviews)} · ${percent(read && reviews / read)}`}
-          onClick={() => {
-            open(labelName(label), { label });
-          }}
-        />
-      ))}
-      {unread > 0 && (
-        <button
-          id="unread"
-          class="link"
-          onClick={() => {
-            open(labelName("unknown"), { label: "unknown" });
-          }}
-        >
-          {t.unread(count(unread))}
-        </button>
-      )}
-    </div>
-  );
+  const group = results.group.value;
+  // Kept between renders, since it may have hundreds of options.
+  return useMemo(() => {
+    const options = groups.largest.map(([name, rows]): [string, string] => [
+      name,
+      `${name || t.blank} (${count(rows)})`,
+    ]);
+    const label = groups.count > options.length ? t.largestGroups(count(options.length), count(groups.count)) : t.group;
+    return (
+      <Select
+        id="group"
+        label={label}
+        value={group}
+        options={[[null, t.allGroups], ...options]}
+        onChange={(chosen) => (results.group.value = chosen)}
+      />
+    );
+  }, [groups, group, t]);
 }

@@ -1,38 +1,46 @@
-// How far the analysis is, and what can be done with it.
+// How far the analysis is, and what can be done with its results.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count, duration, words } from "../i18n/index.js";
 import { loading, model } from "../model.js";
 import { ErrorNotice } from "../ui/notice.js";
+import { download, type Format } from "./download.js";
+import type { Results } from "./results.js";
 import type { Run } from "./run.js";
 
-export function RunBar({ run, fileName }: { run: Run; fileName: string }) {
-  const t = words.value.run;
-  const { done = 0, total = 0, share = 0 } = run.progress.value ?? {};
-  const state = run.running.value ? "running" : share === 1 ? "finished" : "stopped";
-  const left = run.secondsLeft.value;
-  const sameModel = model.value === run.model;
-  const [exporting, setExporting] = useState<{ busy?: boolean; error?: unknown }>({});
-  // The button that had the focus is gone.
-  const status = useRef<HTMLHeadingElement>(null);
-  useEffect(() => status.current?.focus(), [run]);
+interface Props {
+  results: Results;
+  /** A saved report has none. */
+  run: Run | undefined;
+  fileName: string;
+}
 
-  function save(format: "csv" | "xlsx") {
-    setExporting({ busy: true });
-    download(run, format, fileName).then(
+export function RunBar({ results, run, fileName }: Props) {
+  const t = words.value.run;
+  const { done = 0, total = 0, share = 0 } = results.progress.value ?? {};
+  const state = run?.running.value ? "running" : done === total && share === 1 ? "finished" : "stopped";
+  const [writing, setWriting] = useState<{ busy?: boolean; error?: unknown }>({});
+  const canToggle = run !== undefined && state !== "finished" && model.value === run.model;
+  // At the start and at the end, the button that had the focus is gone.
+  const status = useRef<HTMLHeadingElement>(null);
+  useEffect(() => status.current?.focus(), [results]);
+  useLayoutEffect(() => {
+    if (document.activeElement === document.body) status.current?.focus({ preventScroll: true });
+  }, [canToggle]);
+
+  function write(format: Format) {
+    if (writing.busy) return;
+    setWriting({ busy: true });
+    download(results, format, fileName).then(
       () => {
-        setExporting({});
+        setWriting({});
       },
       (error: unknown) => {
-        setExporting({ error });
+        setWriting({ error });
       },
     );
   }
-  const detail = {
-    running: left === undefined ? t.estimating : t.left(duration(left)),
-    finished: t.took(duration(run.seconds.value), words.value.try.backends[run.model.backend]),
-    stopped: sameModel ? t.kept : t.otherModel,
-  }[state];
+  const formats: Format[] = run ? ["xlsx", "csv", "json"] : ["json"];
   return (
     <section id="run" class="card stack screen-only" data-state={state} aria-labelledby="run-state">
       <div class="heading">
@@ -41,11 +49,12 @@ export function RunBar({ run, fileName }: { run: Run; fileName: string }) {
             {t.states[state]}
           </h2>
           <small id="run-progress">
-            {t.progress(count(done), count(total))} · {detail}
+            {t.progress(count(done), count(total))}
+            {run && ` · ${detailOf(run, state)}`}
           </small>
         </div>
         <div class="actions">
-          {state !== "finished" && sameModel && (
+          {canToggle && (
             <button
               id="toggle"
               disabled={loading.value}
@@ -57,16 +66,17 @@ export function RunBar({ run, fileName }: { run: Run; fileName: string }) {
               {state === "running" ? t.cancel : t.resume}
             </button>
           )}
-          {(["xlsx", "csv"] as const).map((format) => (
+          {formats.map((format) => (
             <button
               key={format}
               id={`export-${format}`}
-              disabled={done === 0 || exporting.busy}
+              disabled={done === 0}
+              aria-disabled={writing.busy}
               onClick={() => {
-                save(format);
+                write(format);
               }}
             >
-              {t.export[format]}
+              {format === "json" ? t.save : t.export[format]}
             </button>
           ))}
           <button
@@ -79,24 +89,19 @@ export function RunBar({ run, fileName }: { run: Run; fileName: string }) {
           </button>
         </div>
       </div>
-      {state !== "finished" && <progress aria-labelledby="run-state" value={share} max={1} />}
-      {exporting.busy && <small role="status">{t.exporting}</small>}
-      <ErrorNotice error={run.error.value ?? exporting.error} />
+      {run && state !== "finished" && <progress aria-labelledby="run-state" value={share} max={1} />}
+      {writing.busy && <small role="status">{t.exporting}</small>}
+      <ErrorNotice error={results.error.value ?? writing.error} />
     </section>
   );
 }
 
-async function download(run: Run, format: "csv" | "xlsx", fileName: string) {
-  const { export: exportWords, labels } = words.value;
-  const done = run.progress.value?.done ?? 0;
-  const blob = await run.store.call("export", format, { ...exportWords, labels: new Map(Object.entries(labels)) });
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(blob);
-  link.download = `${fileName.replace(/\.\w+$/, "")}-undertone.${format}`;
-  link.click();
-  run.exported = done;
-  // Some browsers read the blob only once the user has chosen a folder.
-  setTimeout(() => {
-    URL.revokeObjectURL(link.href);
-  }, 600_000);
+function detailOf(run: Run, state: "running" | "finished" | "stopped"): string {
+  const t = words.value.run;
+  const left = run.secondsLeft.value;
+  return {
+    running: left === undefined ? t.estimating : t.left(duration(left)),
+    finished: t.took(duration(run.seconds.value), words.value.try.backends[run.model.backend]),
+    stopped: model.value === run.model ? t.kept : t.otherModel,
+  }[state];
 }

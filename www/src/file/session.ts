@@ -6,7 +6,8 @@ import { words } from "../i18n/index.js";
 import { Problem } from "../problem.js";
 import type { Columns, Order, ReadOptions, TableInfo } from "../table/reader-types.js";
 import { RemoteStore } from "../table/remote.js";
-import type { DateInfo, GroupInfo, Job } from "../table/store.js";
+import type { DateInfo, GroupInfo } from "../table/store.js";
+import { Results } from "./results.js";
 import { Run } from "./run.js";
 
 export class Session {
@@ -15,6 +16,8 @@ export class Session {
   readonly columns = signal<Columns>({ text: 0, titles: [], date: null, group: null });
   readonly dates = signal<DateInfo | undefined>(undefined);
   readonly groups = signal<GroupInfo | undefined>(undefined);
+  /** Of the run, or of a saved report, which has no table and no run. */
+  readonly results = signal<Results | undefined>(undefined);
   readonly run = signal<Run | undefined>(undefined);
   readonly error = signal<unknown>(undefined);
   /** The number of changes that the store has yet to make. */
@@ -33,13 +36,7 @@ export class Session {
   read(changes: ReadOptions) {
     const options = (this.options.value = { ...this.options.value, ...changes });
     this.#change(async () => {
-      const opening = this.#store.call("open", this.file, options);
-      await this.#adopt(
-        await opening.catch((error: unknown) => {
-          this.table.value = undefined;
-          throw error;
-        }),
-      );
+      if (!(await this.#openSaved())) await this.#openTable(options);
       this.onRead(this);
     });
   }
@@ -65,20 +62,25 @@ export class Session {
 
   setGroup(group: number | null) {
     this.columns.value = { ...this.columns.value, group };
+    if (this.results.value) this.results.value.group.value = null;
     this.#change(async () => (this.groups.value = await this.#store.call("setGroups", group)));
   }
 
-  start(model: Model, job: Pick<Job, "topics" | "find">) {
+  start(model: Model, topics: string[]) {
     const { text, titles } = this.columns.value;
-    this.run.value = new Run(this.#store, model, { ...job, text, titles, labels: [...model.labels] });
-    void this.run.value.resume();
+    const run = new Run(new Results(this.#store), model, { text, titles, topics });
+    batch(() => {
+      this.results.value = run.results;
+      this.run.value = run;
+    });
+    void run.resume();
   }
 
   /** Drops the results, unless the user would rather keep them. Says whether they are gone. */
   discard(): boolean {
-    if (this.run.value?.unsaved && !confirm(words.value.file.discard)) return false;
+    if (this.results.value?.unsaved && !confirm(words.value.file.discard)) return false;
     this.run.value?.cancel();
-    this.run.value = undefined;
+    this.run.value = this.results.value = undefined;
     return true;
   }
 
@@ -86,7 +88,20 @@ export class Session {
     this.#store.close();
   }
 
-  async #adopt(table: TableInfo) {
+  /** Says whether the file is a saved report. */
+  async #openSaved(): Promise<boolean> {
+    const saved = await this.#store.call("openSaved", this.file);
+    if (!saved) return false;
+    this.groups.value = saved.groups;
+    this.results.value = new Results(this.#store, saved.progress);
+    return true;
+  }
+
+  async #openTable(options: ReadOptions) {
+    const table = await this.#store.call("open", this.file, options).catch((error: unknown) => {
+      this.table.value = undefined;
+      throw error;
+    });
     const { date, group } = table.proposal;
     const [dates, groups] = await Promise.all([
       this.#store.call("setDates", date),
@@ -143,10 +158,10 @@ function admit(read: Session) {
 export function openTable(file: File) {
   dropCandidate();
   const next = new Session(file, admit);
-  if (session.value?.run.value) candidate.value = next;
+  if (session.value?.results.value) candidate.value = next;
   else replaceSession(next);
 }
 
 addEventListener("beforeunload", (event) => {
-  if (session.value?.run.value?.unsaved) event.preventDefault();
+  if (session.value?.results.value?.unsaved) event.preventDefault();
 });

@@ -29,7 +29,7 @@ export function Setup({ session, children }: { session: Session; children: Compo
         <div>
           <h2 id="file-name">{session.file.name}</h2>
           <small id="row-count" role="status">
-            {busy ? t.reading : table && t.rows(count(table.rows))}
+            {busy ? t.reading : table ? t.rows(count(table.rows)) : session.results.value && t.savedReport}
           </small>
         </div>
         <div class="actions">

@@ -1,25 +1,12 @@
 // The topics to look for, and the button that starts the analysis.
 
-import { signal } from "@preact/signals";
 import { count, words } from "../i18n/index.js";
 import { loading, model, modelInUse } from "../model.js";
 import { splitNames } from "../names.js";
-import { MAX_TOPICS } from "../table/limits.js";
-import { Checkbox, TextField } from "../ui/fields.js";
+import { MAX_NAME, MAX_TOPICS } from "../table/limits.js";
+import { TextField } from "../ui/fields.js";
 import type { Session } from "./session.js";
-
-const PRESETS = ["shop", "restaurant", "hotel", "app"] as const;
-
-const list = signal(words.value.presets.shop.topics);
-const find = signal(true);
-
-// A preset that was not edited follows the interface's language.
-let before = words.value;
-words.subscribe((after) => {
-  const preset = PRESETS.find((each) => before.presets[each].topics === list.peek());
-  if (preset) list.value = after.presets[preset].topics;
-  before = after;
-});
+import { PRESETS, topicList as list } from "./topic-list.js";
 
 export function Topics({ session }: { session: Session }) {
   const { topics: t, presets } = words.value;
@@ -27,8 +14,10 @@ export function Topics({ session }: { session: Session }) {
   const hasAspects = current?.tasks.includes("aspects") ?? true;
   const topics = hasAspects ? splitNames(list.value) : [];
   const dates = session.dates.value;
+  const tooLong = topics.find((name) => Array.from(name).length > MAX_NAME);
   const obstacle = [
     topics.length > MAX_TOPICS && t.tooMany(count(MAX_TOPICS)),
+    tooLong && t.tooLong(`${tooLong.slice(0, 30)}…`, count(MAX_NAME)),
     dates?.choice && !dates.order && t.answerFirst,
     (!current || loading.value) && t.needsModel,
   ].find(Boolean);
@@ -50,7 +39,6 @@ export function Topics({ session }: { session: Session }) {
             ))}
           </div>
           <TextField id="topics" label={t.list} state={list} hint={t.hint} />
-          <Checkbox id="find" label={t.find} checked={find.value} onChange={(on) => (find.value = on)} />
         </>
       ) : (
         <p class="quiet">{t.noAspects}</p>
@@ -61,7 +49,7 @@ export function Topics({ session }: { session: Session }) {
           class="primary"
           disabled={Boolean(obstacle) || session.waiting.value > 0 || modelInUse.value}
           onClick={() => {
-            if (current) session.start(current, { topics, find: hasAspects && find.value });
+            if (current) session.start(current, topics);
           }}
         >
           {t.start}

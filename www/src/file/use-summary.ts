@@ -1,44 +1,42 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Subject } from "../table/finding.js";
 import type { Summary } from "../table/summary.js";
-import type { Run } from "./run.js";
+import type { Results } from "./results.js";
 
-/** A summary, with the question that it answers. */
-interface Shown {
-  summary: Summary;
-  group: string | null;
-  subject: Subject | undefined;
-  /** The rows that had been analysed when it was asked for. */
-  done: number;
-}
+/** While rows come in, the store rests this many times as long as it took to sum them up. */
+const REST = 12;
 
 /**
- * Follows the run. The store is asked again only once it has answered and rested twice as long, so that summing up a
- * large file neither piles up requests nor starves the analysis. `inputs` are what else the summary depends on.
+ * Follows the results, so that summing up a large file neither piles up requests nor starves the analysis. What the
+ * user changes is answered without a rest. `inputs` are what else the summary depends on.
  */
-export function useSummary(run: Run, group: string | null, subject: Subject | undefined, inputs: unknown[]) {
-  const [shown, setShown] = useState<Shown>();
+export function useSummary(results: Results, running: boolean, inputs: unknown[]) {
+  const [shown, setShown] = useState<{ summary: Summary; group: string | null }>();
   const [answered, setAnswered] = useState<unknown[]>([]);
   const [asking, setAsking] = useState(false);
-  const progress = run.progress.value;
-  const question = [progress, group, subject, ...inputs];
-  const stale = question.some((each, index) => each !== answered[index]);
+  const [resting, setResting] = useState(false);
+  const { view } = results;
+  const question = [results.progress.value, view.group, view.edits, ...inputs];
+  const changed = question.map((each, index) => each !== answered[index]);
+  const stale = changed.includes(true);
 
   useEffect(() => {
-    if (!stale || asking || !progress) return;
+    if (!stale || asking || !results.progress.value) return;
+    if (running && resting && !changed.includes(true, 1)) return;
     const began = performance.now();
     setAsking(true);
-    void run.store
-      .call("summary", group, subject)
+    void results.store
+      .call("summary", view)
       .then(
         (summary) => {
-          setShown({ summary, group, subject, done: progress.done });
+          setShown({ summary, group: view.group });
         },
-        (error: unknown) => (run.error.value = error),
+        (error: unknown) => (results.error.value = error),
       )
       .finally(() => {
         setAnswered(question);
-        setTimeout(setAsking, run.running.value ? 2 * (performance.now() - began) : 0, false);
+        setAsking(false);
+        setResting(true);
+        setTimeout(setResting, REST * (performance.now() - began), false);
       });
   });
   return { shown, stale };

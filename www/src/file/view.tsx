@@ -25,7 +25,7 @@ export function FileView() {
     });
   });
   const current = session.value;
-  const run = current?.run.value;
+  const results = current?.results.value;
   const picker = (
     <FileButton id="table-file" accept={ACCEPTED} primary={!current} onPick={openTable}>
       {current ? t.another : t.choose}
@@ -36,7 +36,7 @@ export function FileView() {
       <div class="stack">
         {candidate.value && <Candidate session={candidate.value} />}
         <Setup session={current}>{picker}</Setup>
-        {run && <Report session={current} run={run} />}
+        {results && <Report key={results} session={current} results={results} />}
       </div>
     );
   }

@@ -1,8 +1,8 @@
 // The interface's words and number formats, in the chosen language.
 
 import { computed } from "@preact/signals";
+import type { Grain, Period } from "undertone";
 import { type Language, language } from "../preferences.js";
-import type { Month } from "../table/trend.js";
 import { en, type Words } from "./en.js";
 import { vi } from "./vi.js";
 import { zh } from "./zh.js";
@@ -13,8 +13,8 @@ export const LANGUAGE_NAMES: Record<Language, string> = { en: "English", zh: "ä¸
 export const words = computed(() => DICTIONARIES[language.value]);
 
 const numbers = (options: Intl.NumberFormatOptions) => computed(() => new Intl.NumberFormat(language.value, options));
-const months = (month: "short" | "long") =>
-  computed(() => new Intl.DateTimeFormat(language.value, { year: "numeric", month, timeZone: "UTC" }));
+const dates = (month: "short" | "long", day?: "numeric") =>
+  computed(() => new Intl.DateTimeFormat(language.value, { year: "numeric", month, day, timeZone: "UTC" }));
 const units = (unit: string) => numbers({ style: "unit", unit, unitDisplay: "long", maximumFractionDigits: 0 });
 
 const formats = {
@@ -22,8 +22,8 @@ const formats = {
   percent: numbers({ style: "percent" }),
   seconds: units("second"),
   minutes: units("minute"),
-  short: months("short"),
-  long: months("long"),
+  month: { short: dates("short"), long: dates("long") },
+  day: { short: dates("short", "numeric"), long: dates("long", "numeric") },
 };
 
 export const count = (value: number) => formats.whole.value.format(value);
@@ -33,8 +33,13 @@ export const megabytes = (bytes: number) => count(Math.max(1, bytes / 1e6));
 export const duration = (seconds: number) =>
   seconds < 90 ? formats.seconds.value.format(Math.max(1, seconds)) : formats.minutes.value.format(seconds / 60);
 
-export const monthName = (month: Month, length: "short" | "long" = "short") =>
-  formats[length].value.format(Date.UTC(Math.floor(month / 12), month % 12));
+type Length = "short" | "long";
+
+export const dayName = (iso: string, length: Length = "short") => formats.day[length].value.format(new Date(iso));
+
+/** A week goes by its first day. */
+export const periodName = ({ start }: Period, grain: Grain, length: Length = "short") =>
+  grain === "month" ? formats.month[length].value.format(new Date(start)) : dayName(start, length);
 
 /** A user's own labels stay as they are. */
 export function labelName(label: string): string {

@@ -15,7 +15,7 @@ plainQuotes?: boolean, sheets?: Array<string>,
  */
 header?: number, };
 
-export type Code = "wrong-encoding" | "bad-quotes" | "bad-cells" | "bad-json" | "bad-workbook" | "locked-workbook" | "unsupported-file" | "file-too-large" | "too-many-rows" | "too-many-columns" | "cell-too-long";
+export type Code = "wrong-encoding" | "bad-quotes" | "bad-cells" | "bad-json" | "bad-workbook" | "locked-workbook" | "unsupported-file" | "file-too-large" | "too-many-rows" | "too-many-columns" | "cell-too-long" | "bad-report" | "newer-report";
 
 export type Failure = { 
 /**
@@ -70,9 +70,9 @@ export type Post = { text: string, title?: string, };
 export type Order = "dmy" | "mdy" | "ymd";
 
 /**
- * A cell that shows what difference the order makes, and its month in each order that is worth offering.
+ * A cell that shows what difference the order makes, and its day in each order that is worth offering.
  */
-export type OrderChoice = { example: string, readings: Array<[Order, number | null]>, };
+export type OrderChoice = { example: string, readings: Array<[Order, string | null]>, };
 
 /**
  * The filled cells that are no dates, and the first of them.
@@ -81,9 +81,9 @@ export type Unread = { count: number, row: number, example: string, };
 
 export type DateColumn = { 
 /**
- * For each row: `12 * year + month`, with January as 0. All null while the order is undecided.
+ * For each row, such as `2025-03-14`. All null while the order is undecided.
  */
-months: Array<number | null>, 
+days: Array<string | null>, 
 /**
  * The order in use. Null if it makes no difference, or is undecided.
  */
@@ -103,7 +103,7 @@ sizes: Array<[string, number]>,
  */
 ofRow: Array<number>, };
 
-export type AddedCell = string | number;
+export type AddedCell = string | number | { share: number, };
 
 /**
  * Results to export beside the user's columns.
@@ -117,3 +117,8 @@ rows: Array<Array<AddedCell>>,
  * For each of the table's rows, its place in `rows`.
  */
 ofRow: Array<number>, };
+
+/**
+ * A small table for a sheet of its own.
+ */
+export type Sheet = { name: string, rows: Array<Array<AddedCell>>, };

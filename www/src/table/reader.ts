@@ -7,41 +7,25 @@ import type {
   Added,
   Columns,
   DateColumn,
-  Failure,
   GroupColumn,
   Order,
   Post,
   ReadOptions,
+  Sheet,
   TableInfo,
 } from "./reader-types.js";
+import { attempt, type Bindings, parsed, toJson } from "./wasm.js";
 
-/** Gives the reader once its wasm runs. */
-export type LoadReader = () => Promise<typeof Table>;
-
-const MIME_TYPES = { csv: "text/csv", xlsx: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet" };
-
-/** Throws the reader's failures as the page's. */
-function attempt<Result>(call: () => Result): Result {
-  try {
-    return call();
-  } catch (thrown) {
-    // Anything else is a trap, as when memory runs out.
-    if (typeof thrown !== "string") throw new Problem("reader-stopped");
-    const { code, value, message } = JSON.parse(thrown) as Failure;
-    throw code ? new Problem(code, value) : new Error(message);
-  }
-}
-
-const parsed = (call: () => string): unknown => JSON.parse(attempt(call));
+const WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 export class OpenFile {
   readonly info: TableInfo;
   readonly #table: Table;
 
-  static async read(loadReader: LoadReader, file: File, options: ReadOptions): Promise<OpenFile> {
+  static async read(start: () => Promise<Bindings>, file: File, options: ReadOptions): Promise<OpenFile> {
     if (file.size > MAX_FILE_MB * 1e6) throw new Problem("file-too-large", MAX_FILE_MB);
-    const [Reader, bytes] = await Promise.all([
-      loadReader().catch(() => Promise.reject(new Problem("page-incomplete"))),
+    const [{ Table: Reader }, bytes] = await Promise.all([
+      start(),
       file.arrayBuffer().catch(() => Promise.reject(new Problem("unreadable-file"))),
     ]);
     const opened = new OpenFile(attempt(() => new Reader(new Uint8Array(bytes), file.name, JSON.stringify(options))));
@@ -60,10 +44,6 @@ export class OpenFile {
     return this.#table.line(row);
   }
 
-  cell(row: number, column: number): string {
-    return this.#table.cell(row, column);
-  }
-
   posts({ text, titles }: Pick<Columns, "text" | "titles">): Post[] {
     return parsed(() => this.#table.posts(text, Uint32Array.from(titles))) as Post[];
   }
@@ -76,11 +56,12 @@ export class OpenFile {
     return parsed(() => this.#table.groups(column)) as GroupColumn;
   }
 
-  export(format: "csv" | "xlsx", added: Added): Blob {
-    // JSON from here may hold half a character, which Rust would refuse.
-    const whole = (_: string, value: unknown) =>
-      typeof value === "string" ? value.replace(/\p{Cs}/gu, "\uFFFD") : value;
-    return new Blob([attempt(() => this.#table[format](JSON.stringify(added, whole)))], { type: MIME_TYPES[format] });
+  csv(added: Added): Blob {
+    return new Blob([attempt(() => this.#table.csv(toJson(added)))], { type: "text/csv" });
+  }
+
+  xlsx(added: Added, second: Sheet): Blob {
+    return new Blob([attempt(() => this.#table.xlsx(toJson(added), toJson(second)))], { type: WORKBOOK });
   }
 
   close() {

@@ -1,16 +1,20 @@
-// Holds an open file and its findings. It lives in a worker, so that the page only ever handles small pieces of them.
+// Holds an open file and its report. It lives in a worker, so that the page only ever handles small pieces of them.
 
-import type { Mark } from "../marks.js";
 import { Problem } from "../problem.js";
 import { type ExportWords, resultColumns } from "./export.js";
-import { type Finding, isAbout, type Subject } from "./finding.js";
 import { MAX_GROUPS } from "./limits.js";
-import type { Columns, DateColumn, GroupColumn, Order, Post, ReadOptions, TableInfo } from "./reader-types.js";
-import { type LoadReader, OpenFile } from "./reader.js";
-import { isSelected, type Review, type Selection, summarise, type Summary } from "./summary.js";
-import type { Month } from "./trend.js";
+import { type Answer, type PendingPost, type Progress, Queue } from "./queue.js";
+import { clip, type QuotePage, quotePage } from "./quotes.js";
+import type { Columns, DateColumn, GroupColumn, Order, ReadOptions, TableInfo } from "./reader-types.js";
+import { OpenFile } from "./reader.js";
+import { type Edit, Reporter, type View } from "./reporter.js";
+import { readSaved, type Source, sourceOf, type Text, writeSaved } from "./saved.js";
+import type { Selection } from "./selection.js";
+import { summarySheet } from "./summary-sheet.js";
+import { summarise, type Summary } from "./summary.js";
+import { attempt, type Bindings } from "./wasm.js";
 
-export type DateInfo = Omit<DateColumn, "months">;
+export type DateInfo = Omit<DateColumn, "days">;
 
 export interface GroupInfo {
   largest: [name: string, rows: number][];
@@ -18,158 +22,119 @@ export interface GroupInfo {
 }
 
 export interface Job extends Pick<Columns, "text" | "titles"> {
-  labels: readonly string[];
-  topics: readonly string[];
-  /** Whether the model also finds aspects of its own. */
-  find: boolean;
+  topics: string[];
 }
 
-/** `done` and `total` count rows, and `share` is the part of the work that is done. */
-export interface Progress {
-  done: number;
-  total: number;
-  share: number;
-}
-
-export interface PendingPost {
-  id: number;
-  post: Post;
-}
-
-interface Quote extends Pick<Finding, "label" | "score"> {
-  row: number;
-  title: string;
-  text: string;
-  date: string;
-  group: string;
-  marks: Mark[];
-}
-
-const LONGEST_QUOTE = 5000;
 const LONGEST_GROUP = 200;
-/** A post's fixed share of the work, in characters. */
-const OVERHEAD = 32;
-const NO_DATES: DateColumn = { months: [], order: null, choice: null, unread: null, swapped: false };
+const NO_DATES: DateColumn = { days: [], order: null, choice: null, unread: null, swapped: false };
 const NO_GROUPS: GroupColumn = { sizes: [], ofRow: [] };
 
-const clip = (text: string, length: number) => (text.length > length ? `${text.slice(0, length)}…` : text);
-const workOf = ({ title = "", text }: Post) => title.length + text.length + OVERHEAD;
+const groupInfo = (groups: GroupInfo["largest"]) => ({ largest: groups.slice(0, MAX_GROUPS), count: groups.length });
+
+function present<Value>(value: Value | undefined): Value {
+  if (value === undefined) throw new Problem("reader-stopped");
+  return value;
+}
 
 export class Store {
-  readonly #loadReader: LoadReader;
-  #opened: OpenFile | undefined;
-  #dateColumn: number | null = null;
-  #months: (Month | null)[] = [];
+  readonly #start: () => Promise<Bindings>;
+  #file: OpenFile | undefined;
+  #days: (string | null)[] = [];
   #groups: string[] = [];
-  #job: Job = { text: 0, titles: [], labels: [], topics: [], find: false };
-  /** Each distinct post is analysed once. */
-  #posts: Post[] = [];
-  #postOfRow: number[] = [];
-  #findings: (Finding | undefined)[] = [];
+  #topics: string[] = [];
+  #queue: Queue | undefined;
+  #reporter: Reporter | undefined;
+  /** Of a saved report. */
+  #source: Source | undefined;
 
-  constructor(loadReader: LoadReader) {
-    this.#loadReader = loadReader;
+  /** `start` gives the wasm's bindings once it runs. */
+  constructor(start: () => Promise<Bindings>) {
+    this.#start = () => start().catch(() => Promise.reject(new Problem("page-incomplete")));
   }
 
-  /** What the options leave out is worked out. */
+  /** Opens a table. What the options leave out is worked out. */
   async open(file: File, options: ReadOptions): Promise<TableInfo> {
-    this.#opened?.close();
-    this.#opened = undefined;
-    this.#opened = await OpenFile.read(this.#loadReader, file, options);
-    return this.#opened.info;
+    this.#file?.close();
+    this.#file = undefined;
+    this.#file = await OpenFile.read(this.#start, file, options);
+    return this.#file.info;
+  }
+
+  /** Null if the file is no saved report. */
+  async openSaved(file: File): Promise<{ progress: Progress; groups: GroupInfo } | null> {
+    const json = await readSaved(file);
+    if (json === undefined) return null;
+    const { Analysis } = await this.#start();
+    this.#reporter = new Reporter(attempt(() => Analysis.open(json)));
+    this.#source = sourceOf(json);
+    const { rows, groups } = this.#reporter.report({ group: null, edits: [] });
+    const sizes = groups.map(({ name, reviews }): [string, number] => [name, reviews]).sort((a, b) => b[1] - a[1]);
+    const progress = { done: rows.length, total: this.#source?.rows ?? rows.length, share: 1 };
+    return { progress, groups: groupInfo(sizes) };
   }
 
   setDates(column: number | null, chosen?: Order): DateInfo {
-    const { months, ...info } = column === null ? NO_DATES : this.#file.dates(column, chosen);
-    this.#dateColumn = column;
-    this.#months = months;
+    const { days, ...info } = column === null ? NO_DATES : present(this.#file).dates(column, chosen);
+    this.#days = days;
+    this.#reporter?.place(this.#days, this.#groups);
     return info;
   }
 
   setGroups(column: number | null): GroupInfo {
-    const { sizes, ofRow } = column === null ? NO_GROUPS : this.#file.groups(column);
+    const { sizes, ofRow } = column === null ? NO_GROUPS : present(this.#file).groups(column);
     const groups = sizes.map(([name, rows]): [string, number] => [clip(name, LONGEST_GROUP), rows]);
     this.#groups = ofRow.map((group) => groups[group]?.[0] ?? "");
-    return { largest: groups.slice(0, MAX_GROUPS), count: groups.length };
+    this.#reporter?.place(this.#days, this.#groups);
+    return groupInfo(groups);
   }
 
   /** Drops the findings so far. */
-  begin(job: Job): Progress {
-    const ids = new Map<string, number>();
-    this.#posts = [];
-    this.#postOfRow = this.#file.posts(job).map((post) => {
-      const key = `${post.title ?? ""}\0${post.text}`;
-      const id = ids.get(key) ?? this.#posts.push(post) - 1;
-      ids.set(key, id);
-      return id;
-    });
-    this.#job = job;
-    this.#findings = this.#posts.map(() => undefined);
+  async begin(job: Job): Promise<Progress> {
+    const { Analysis } = await this.#start();
+    this.#reporter?.close();
+    this.#reporter = new Reporter(new Analysis(job.topics));
+    this.#reporter.place(this.#days, this.#groups);
+    this.#topics = job.topics;
+    this.#queue = new Queue(present(this.#file).posts(job), this.#reporter);
     return this.record([]);
   }
 
-  /** The next posts without a finding, from the id `from` on: about `size` characters of them. */
   pending(from: number, size: number): PendingPost[] {
-    const batch = [];
-    for (let id = from, taken = 0; id < this.#posts.length && taken < size; id++) {
-      const post = this.#posts[id];
-      if (!post || this.#findings[id]) continue;
-      batch.push({ id, post });
-      taken += workOf(post);
-    }
-    return batch;
+    return present(this.#queue).pending(from, size);
   }
 
-  record(findings: [id: number, finding: Finding][]): Progress {
-    for (const [id, finding] of findings) this.#findings[id] = finding;
-    let [work, left] = [0, 0];
-    for (const [id, post] of this.#posts.entries()) {
-      work += workOf(post);
-      if (!this.#findings[id]) left += workOf(post);
-    }
-    const done = this.#postOfRow.filter((id) => this.#findings[id]).length;
-    return { done, total: this.#postOfRow.length, share: work === 0 ? 1 : 1 - left / work };
+  record(answers: Answer[]): Progress {
+    return present(this.#queue).record(answers);
   }
 
-  summary(group: string | null, subject?: Subject): Summary {
-    return summarise(this.#reviews(group), this.#job, subject);
+  summary(view: View): Summary {
+    return summarise(present(this.#reporter).report(view), (row) => this.#textOf(row)?.line ?? row + 1);
   }
 
-  /** One page of the reviews behind a bar, in the file's order. */
-  quotes(group: string | null, selection: Selection, from: number, count: number): { total: number; quotes: Quote[] } {
-    const selected = this.#reviews(group).filter((review) => isSelected(review, selection));
-    const subject = "subject" in selection ? selection.subject : undefined;
-    const quotes = selected.slice(from, from + count).map(({ index, id, finding: { label, score, mentions } }) => ({
-      label,
-      score,
-      row: this.#file.line(index),
-      title: clip(this.#posts[id]?.title ?? "", LONGEST_QUOTE),
-      text: clip(this.#posts[id]?.text ?? "", LONGEST_QUOTE),
-      date: this.#dateColumn === null ? "" : clip(this.#file.cell(index, this.#dateColumn), 60),
-      group: this.#groups[index] ?? "",
-      marks: mentions.filter((mention) => !subject || isAbout(mention, subject)).flatMap(({ marks }) => marks),
-    }));
-    return { total: selected.length, quotes };
+  /** One page of the reviews behind a figure. */
+  quotes(view: View, selection: Selection, from: number, count: number): QuotePage {
+    const report = present(this.#reporter).report(view);
+    return quotePage(report, { group: view.group, selection, from, count }, (row) => this.#textOf(row));
   }
 
   /** Every row of the table, also those that have no finding yet. */
-  export(format: "csv" | "xlsx", words: ExportWords): Blob {
-    const results = resultColumns(this.#file.info.names, this.#findings, this.#job, words);
-    return this.#file.export(format, { ...results, ofRow: this.#postOfRow });
+  export(format: "csv" | "xlsx", edits: readonly Edit[], words: ExportWords): Blob {
+    const [file, view] = [present(this.#file), { group: null, edits }];
+    const added = resultColumns(file.info, present(this.#reporter).report(view), this.#topics, words);
+    return format === "csv"
+      ? file.csv(added)
+      : file.xlsx(added, summarySheet(this.summary(view), file.info.rows, words));
   }
 
-  get #file(): OpenFile {
-    if (!this.#opened) throw new Problem("reader-stopped");
-    return this.#opened;
+  /** The whole report, as a file that `openSaved` takes. */
+  save(edits: readonly Edit[]): Blob {
+    const report = present(this.#reporter).report({ group: null, edits });
+    const texts = report.rows.flatMap((_, row) => this.#textOf(row) ?? []);
+    return writeSaved(report, this.#file ? { rows: this.#file.info.rows, texts } : this.#source);
   }
 
-  #reviews(group: string | null): (Review & { index: number; id: number })[] {
-    const reviews = [];
-    for (const [index, id] of this.#postOfRow.entries()) {
-      const finding = this.#findings[id];
-      if (!finding || (group !== null && this.#groups[index] !== group)) continue;
-      reviews.push({ index, id, finding, month: this.#months[index] ?? null });
-    }
-    return reviews;
+  #textOf(row: number): Text | undefined {
+    const post = this.#queue?.posts[row];
+    return post ? { line: present(this.#file).line(row), ...post } : this.#source?.texts[row];
   }
 }

@@ -1,6 +1,6 @@
 // Answers the page's calls to the store.
 
-import start, { Table } from "reader:bindings";
+import start, { Analysis, Table } from "reader:bindings";
 import wasm from "reader:wasm?url";
 import { messageOf, Problem, type ProblemCode } from "../problem.js";
 import { Store } from "./store.js";
@@ -14,8 +14,8 @@ export interface Call {
 /** An error's class does not survive the way between threads. */
 export type Reply = { id: number } & ({ result: unknown } | { code: ProblemCode; value: number } | { message: string });
 
-const loadReader = () => start({ module_or_path: wasm }).then(() => Table);
-const store = new Store(loadReader) as unknown as Record<keyof Store, (...args: unknown[]) => unknown>;
+const bindings = () => start({ module_or_path: wasm }).then(() => ({ Analysis, Table }));
+const store = new Store(bindings) as unknown as Record<keyof Store, (...args: unknown[]) => unknown>;
 
 async function answer({ id, method, args }: Call): Promise<Reply> {
   try {

@@ -43,10 +43,11 @@ interface TextProps extends Labelled {
   rows?: number;
   placeholder?: string;
   hint?: string;
+  maxLength?: number;
 }
 
 /** Until an input method commits, a field holds pinyin or Telex keystrokes. `state` never does. */
-export function TextField({ id, label, state, rows, placeholder, hint }: TextProps) {
+export function TextField({ id, label, state, rows, placeholder, hint, maxLength }: TextProps) {
   const field = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
   const { value } = state;
   // Not a `value` property, which each render would write over a composition.
@@ -60,6 +61,7 @@ export function TextField({ id, label, state, rows, placeholder, hint }: TextPro
   const props = {
     id,
     placeholder,
+    maxLength,
     ref: field,
     dir: "auto" as const,
     onInput: commit,

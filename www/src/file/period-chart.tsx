@@ -1,18 +1,20 @@
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from "chart.js";
 import { useEffect, useRef } from "preact/hooks";
-import { count, monthName, percent } from "../i18n/index.js";
+import type { Grain, Period } from "undertone";
+import { count, periodName, percent } from "../i18n/index.js";
 import { language, scheme } from "../preferences.js";
-import type { Month, MonthCount } from "../table/trend.js";
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 
 interface Props {
-  months: MonthCount[];
+  periods: Period[];
+  grain: Grain;
   title: string;
-  onPick: (month: Month) => void;
+  onPick: (period: Period) => void;
 }
 
-export function MonthChart({ months, title, onPick }: Props) {
+export function PeriodChart(props: Props) {
+  const { periods, title } = props;
   const canvas = useRef<HTMLCanvasElement>(null);
   const chart = useRef<Chart<"bar", (number | null)[], string[]>>(null);
   useEffect(() => {
@@ -24,9 +26,9 @@ export function MonthChart({ months, title, onPick }: Props) {
   useEffect(
     () =>
       scheme.subscribe(() => {
-        if (chart.current) fill(chart.current, months, onPick);
+        if (chart.current) fill(chart.current, props);
       }),
-    [months, title, language.value],
+    [periods, title, language.value],
   );
   return (
     <div class="chart">
@@ -35,18 +37,18 @@ export function MonthChart({ months, title, onPick }: Props) {
   );
 }
 
-function fill(chart: Chart<"bar", (number | null)[], string[]>, months: MonthCount[], onPick: Props["onPick"]) {
+function fill(chart: Chart<"bar", (number | null)[], string[]>, { periods, grain, onPick }: Props) {
   // The style sheet hands the theme's colours over through the canvas's own.
   const { color, accentColor, outlineColor, fontFamily } = getComputedStyle(chart.canvas);
   const font = { family: fontFamily };
   chart.data = {
-    labels: months.map(({ month, complaints, reviews }) => [
-      monthName(month),
-      `${count(complaints)}/${count(reviews)}`,
+    labels: periods.map((period) => [
+      periodName(period, grain),
+      `${count(period.complaints)}/${count(period.reviews)}`,
     ]),
     datasets: [
       {
-        data: months.map(({ complaints, reviews }) => (reviews > 0 ? complaints / reviews : null)),
+        data: periods.map(({ complaints, reviews }) => (reviews > 0 ? complaints / reviews : null)),
         backgroundColor: accentColor,
         borderRadius: 3,
         maxBarThickness: 56,
@@ -60,8 +62,8 @@ function fill(chart: Chart<"bar", (number | null)[], string[]>, months: MonthCou
     devicePixelRatio: Math.max(2, devicePixelRatio),
     interaction: { mode: "index", intersect: false },
     onClick(_, [element]) {
-      const picked = element && months[element.index];
-      if (picked) onPick(picked.month);
+      const picked = element && periods[element.index];
+      if (picked) onPick(picked);
     },
     plugins: {
       tooltip: {
