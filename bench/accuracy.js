@@ -2,7 +2,7 @@
 
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { load } from "undertone";
+import { load } from "../dist/index.js";
 import { readRows } from "../scripts/lib/rows.js";
 import { inRoot } from "../scripts/lib/shell.js";
 
