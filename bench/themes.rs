@@ -3,6 +3,9 @@
 //!
 //! A file's score is the mean, over its five commonest topics, of the F1 of the theme that matches the topic's rows best.
 
+#[path = "../tests/support/shipped.rs"]
+mod shipped;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -127,8 +130,10 @@ fn baseline(model: &Model<Cpu>, findings: &[Finding], tone: Tone, topics: &[Rows
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [data, split, model @ ..] = &arguments[..] else { return Err("the arguments: DATA dev|test [MODEL]".into()) };
-    let model = std::fs::read(model.first().cloned().unwrap_or(format!("{ROOT}/models/core.safetensors")))?;
-    let model = Model::open(&model, Cpu::default())?;
+    let model = match model.first() {
+        Some(path) => Model::open(&std::fs::read(path)?, Cpu::default())?,
+        None => shipped::model(Cpu::default()),
+    };
     let files = std::fs::read_dir(format!("{ROOT}/bench/themes"))?.map(|entry| Ok(entry?.path()));
     let (mut ours, mut baselines) = (Vec::new(), Vec::new());
     println!("| file | themes | their F1 | k-means |\n| --- | --- | --- | --- |");

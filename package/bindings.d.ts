@@ -14,23 +14,32 @@ declare module "bindings:*" {
     rgba: Uint8Array;
   }
 
-  export interface Engine {
-    info(): ModelInfo;
+  /** The methods that take no posts. Those that check throw what is wrong. */
+  export interface Steps {
+    info: () => ModelInfo;
+    /** Gives the topics to ask: those named, and those that were corrected. */
+    checkReport: (rows: number, topics: string[], taught?: Uint8Array) => string[];
+    summarise: (rows: unknown[], topics: string[], taught?: Uint8Array) => import("./report-types.js").Report;
+    checkLabels: (labels: string[]) => void;
+    /** Gives a `Taught`, or a `Failure` that names a missing pack. */
+    teach: (labels: string[], embeddings: (Float32Array | null)[]) => Promise<unknown>;
+  }
+
+  export interface Engine extends Steps {
     attach(bytes: Uint8Array): void;
     /** One result for each post. A `Failure` among the posts comes back in its place. */
     run(
       verb: string,
       posts: ((EnginePost & { image?: Square }) | Failure)[],
       options: EngineOptions,
+      taught?: Uint8Array,
     ): Promise<unknown[]>;
-    checkReport(rows: number, topics: string[]): void;
     free(): void;
   }
 
   export interface Bindings {
     default(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
     Engine: { new (bytes: Uint8Array): Engine; onGpu(bytes: Uint8Array): Promise<Engine> };
-    summarise(rows: unknown[], topics: string[]): import("./report-types.js").Report;
     checkHeader(start: Uint8Array): void;
     checkSize(width: number, height: number): void;
     square(rgba: Uint8Array, columns: number, rows: number): Uint8Array;

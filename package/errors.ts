@@ -29,9 +29,14 @@ export function isFatal({ code }: Failure["error"]): boolean {
   return code === "engine-crashed" || code === "backend-failed";
 }
 
-/** Whether the fault lies with a model file, and would be the same on any backend. */
+/** Whether the fault lies with a model file. */
 export function isAboutModel(thrown: unknown): thrown is UndertoneError {
   return thrown instanceof UndertoneError && thrown.code.endsWith("-model");
+}
+
+/** Whether the fault lies with a file or a call, and would be the same on any backend. */
+export function isAboutInput(thrown: unknown): boolean {
+  return isAboutModel(thrown) || (thrown instanceof UndertoneError && /^(invalid|unsupported)-/.test(thrown.code));
 }
 
 /** The engine's refusals are plain objects with a code. Whatever else it throws is a crash. */

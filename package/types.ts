@@ -1,16 +1,29 @@
 // The public types. Those of results come from Rust, by way of `engine-types.ts` and `report-types.ts`.
 
-import type { AspectQuery, Aspects, EngineErrorCode, EnginePost, Finding, Sarcasm, Sentiment } from "./engine-types.js";
+import type {
+  AspectQuery,
+  Aspects,
+  Classification,
+  EngineErrorCode,
+  EnginePost,
+  Finding,
+  Sarcasm,
+  Sentiment,
+} from "./engine-types.js";
 import type { Report } from "./report-types.js";
 
 export type {
   Aspect,
   AspectQuery,
   Aspects,
+  Classification,
   Clause,
   Excerpt,
   Finding,
+  Gist,
+  Legibility,
   Mention,
+  Reason,
   Region,
   Sarcasm,
   Sentence,
@@ -34,7 +47,8 @@ export type ErrorCode =
 
 /** Stands in a batch's results in the place of a post that could not be read. */
 export interface Failure {
-  error: { code: ErrorCode; message: string };
+  /** `language` names the pack that the post needs, where that could not be had. */
+  error: { code: ErrorCode; message: string; language?: string };
 }
 
 /** How much of a file has arrived, in bytes. `total` is 0 for as long as it is not known. */
@@ -56,7 +70,12 @@ export interface LoadOptions {
   backend?: "auto" | Backend;
   /** The most workers to use; 0 runs on the calling thread. Default: one, and up to four while a large batch runs. */
   workers?: number;
-  /** Also called later, for an add-on that is fetched on its first use. */
+  /**
+   * ISO 639-1 codes. Their packs are fetched now, and no others later: a post that needs another is an error.
+   * Default: each pack is fetched on its first use, which tells the host that language.
+   */
+  languages?: readonly string[];
+  /** Also called later, for an add-on or a pack that is fetched on its first use. */
   onProgress?: (progress: LoadProgress) => void;
   signal?: AbortSignal;
 }
@@ -104,6 +123,31 @@ export interface Verb<Result, Options = CallOptions<Result>> {
   (posts: readonly Post[], options?: Options): Promise<(Result | Failure)[]>;
 }
 
+/** A text with the label that it should get. */
+export interface Example extends Pick<EnginePost, "text" | "title"> {
+  label: string;
+}
+
+export type TeachOptions = Pick<CallOptions<never>, "signal" | "onProgress">;
+
+export interface Taught {
+  /** The file to keep. It holds the labels' names, and none of the texts. */
+  bytes: Uint8Array<ArrayBuffer>;
+  /** In the order of their first examples. */
+  labels: string[];
+  /** The share of examples that got their own label while they were held out, from 0 to 1. */
+  accuracy: number;
+  /** The indices of the examples that had nothing to read, or were in a language that the model lacks. */
+  skipped: number[];
+}
+
+/** What `teach` gave, or its file: its contents, its URL or its path (Node). */
+export type TaughtSource = Pick<Taught, "bytes"> | ModelSource;
+
+export interface ClassifyOptions extends CallOptions<Classification> {
+  taught: TaughtSource;
+}
+
 export interface ReviewFields extends Pick<EnginePost, "text" | "title"> {
   /** An ISO string counts on the day that it spells, and a `Date` on its day in UTC. */
   date?: Date | string | null;
@@ -117,12 +161,16 @@ export type Review = string | ReviewFields;
 export interface ReportOptions extends Pick<CallOptions<never>, "signal" | "onProgress"> {
   /** Names whose complaints are counted beside the themes that are found. */
   topics?: readonly string[];
+  /** Corrections that the page saved, or labels that `teach` gave, which are then counted as topics. */
+  taught?: TaughtSource;
 }
 
 export interface Model {
   /** The backend that runs; under `"auto"`, the one that the latest call went to. */
   readonly backend: Backend;
   readonly labels: readonly string[];
+  /** −1, 0 or 1 for each label that is a polarity or a number of stars. */
+  readonly polarities: Readonly<Partial<Record<string, number>>>;
   /** The verbs that this model answers. The others reject with `"unsupported-task"`. */
   readonly tasks: readonly string[];
   readonly languages: readonly string[];
@@ -133,6 +181,13 @@ export interface Model {
   readonly sarcasm: Verb<Sarcasm>;
   /** The dot product of two posts' vectors is their cosine: higher where they mean much the same. */
   readonly embed: Verb<Embedding>;
+  /** Learns labels from a few examples of each. It needs `classify` among the `tasks`. */
+  readonly teach: (examples: readonly Example[], options?: TeachOptions) => Promise<Taught>;
+  /** Gives a post one of the taught labels, or `"other"`. */
+  readonly classify: {
+    (post: Post, options: ClassifyOptions): Promise<Classification>;
+    (posts: readonly Post[], options: ClassifyOptions): Promise<(Classification | Failure)[]>;
+  };
   /** What `report` reads in a post, in one pass: its sentiment, the topics in its `aspects`, and its telling clauses. */
   readonly findings: Verb<Finding>;
   /** Ranks what the reviews complain of, with quotes and trends. It needs `sentiment` and `embed` among the `tasks`. */

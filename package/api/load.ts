@@ -2,6 +2,7 @@ import { untilAborted } from "../abort.js";
 import { AutoScheduler } from "../backends/auto.js";
 import { requireAdapter } from "../backends/gpu-adapter.js";
 import { aborted } from "../errors.js";
+import { AddOns } from "../loading/add-ons.js";
 import { openModel } from "../loading/open-model.js";
 import { loadEngine } from "../loading/wasm.js";
 import { Pool } from "../scheduling/pool.js";
@@ -17,7 +18,21 @@ const DEFAULT_MAX_WORKERS = 4;
 /** Loads a model: the package's own, unless `options.model` names another. */
 export async function load(options: LoadOptions = {}): Promise<Model> {
   checkLoadOptions(options);
-  const { model, backend = "auto", workers, onProgress, signal } = options;
+  const { languages, onProgress, signal } = options;
+  const { info, scheduler } = await start(options);
+  const addOns = new AddOns(info, scheduler, onProgress);
+  const model = createModel(scheduler, addOns);
+  try {
+    if (languages) await untilAborted(addOns.fetchOnly(languages), signal);
+    return model;
+  } catch (error) {
+    model.dispose();
+    throw error;
+  }
+}
+
+/** Opens the model's file in a first runner. */
+async function start({ model, backend = "auto", workers, onProgress, signal }: LoadOptions) {
   if (signal?.aborted) throw aborted(signal);
   // Before anything is downloaded for it.
   if (backend === "webgpu") await untilAborted(requireAdapter(), signal);
@@ -35,8 +50,8 @@ export async function load(options: LoadOptions = {}): Promise<Model> {
     const pool = new Pool(launcher, bytes, [runner], size);
     const [verb] = info.tasks;
     // Without a worker to spare, trying the GPU would hold up the caller's own work.
-    if (backend !== "auto" || maxWorkers === 1 || !verb) return createModel(info, pool, onProgress);
-    return createModel(info, new AutoScheduler(pool, verb, { cores, cpuWorkers: size, maxWorkers }), onProgress);
+    if (backend !== "auto" || maxWorkers === 1 || !verb) return { info, scheduler: pool };
+    return { info, scheduler: new AutoScheduler(pool, verb, { cores, cpuWorkers: size, maxWorkers }) };
   } catch (error) {
     work.abort();
     launcher.close();

@@ -1,20 +1,20 @@
 import { untilAborted } from "../abort.js";
-import type { ModelInfo } from "../engine-types.js";
 import { aborted, disposed, isFailure, revive, UndertoneError } from "../errors.js";
-import { AddOns } from "../loading/add-ons.js";
-import { Call } from "../scheduling/call.js";
-import { runCall, type Scheduler } from "../scheduling/scheduler.js";
-import type { CallOptions, LoadOptions, Model, SentimentOptions, Verb } from "../types.js";
+import type { AddOns } from "../loading/add-ons.js";
+import type { Scheduler } from "../scheduling/scheduler.js";
+import type { CallOptions, Model, SentimentOptions, TaughtSource, Verb } from "../types.js";
+import { Caller } from "./caller.js";
 import { checkCallOptions } from "./options.js";
 import { readPosts } from "./posts.js";
 import { makeReport } from "./report.js";
+import { readTaught, teach } from "./teach.js";
 
-type Options = CallOptions<unknown> & Pick<SentimentOptions, "sentences" | "explain">;
+type Options = CallOptions<unknown> & Pick<SentimentOptions, "sentences" | "explain"> & { taught?: TaughtSource };
 
 /** The methods are closures, so that they can be destructured and survive the proxies of reactive frameworks. */
-export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: LoadOptions["onProgress"]): Model {
-  const addOns = new AddOns(core, scheduler, onProgress);
-  const { labels, tasks, languages, pictures } = addOns.info;
+export function createModel(scheduler: Scheduler, addOns: AddOns): Model {
+  const caller = new Caller(scheduler, addOns);
+  const { labels, polarities, tasks, languages, pictures } = addOns.info;
   let open = true;
 
   async function answer(verb: string, given: unknown[], options: Options) {
@@ -24,19 +24,23 @@ export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: L
     try {
       const fetching = addOns.fetchFor(verb, posts);
       const needs = fetching && (await untilAborted(fetching, options.signal));
-      return await runCall(scheduler, new Call({ ...task, needs }, posts, options));
+      const taught = verb === "classify" ? await readTaught(options.taught, options.signal) : undefined;
+      return await caller.run({ ...task, needs, taught }, posts, options);
     } finally {
       for (const post of posts) if (!isFailure(post)) post.image?.release?.();
     }
   }
 
+  function requireTask(task: string) {
+    if (!open) throw disposed();
+    if (tasks.includes(task)) return;
+    throw new UndertoneError("unsupported-task", `This model has no "${task}" task; it has ${tasks.join(", ")}.`);
+  }
+
   function verb<Result>(name: string, task = name) {
     return async function (input: unknown, options: Options = {}) {
-      if (!open) throw disposed();
+      requireTask(task);
       checkCallOptions(options);
-      if (!tasks.includes(task)) {
-        throw new UndertoneError("unsupported-task", `This model has no "${task}" task; it has ${tasks.join(", ")}.`);
-      }
       const batch = Array.isArray(input);
       const results = await answer(name, batch ? input : [input], options);
       if (batch) return results;
@@ -50,6 +54,7 @@ export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: L
       return scheduler.backend;
     },
     labels: Object.freeze(labels),
+    polarities: Object.freeze(polarities),
     tasks: Object.freeze(tasks),
     languages: Object.freeze(languages),
     pictures,
@@ -57,8 +62,13 @@ export function createModel(core: ModelInfo, scheduler: Scheduler, onProgress: L
     aspects: verb("aspects"),
     sarcasm: verb("sarcasm"),
     embed: verb("embed"),
+    async teach(examples, options = {}) {
+      requireTask("classify");
+      return teach(caller, examples, options);
+    },
+    classify: verb("classify"),
     findings: verb("findings", "sentiment"),
-    report: (rows, options = {}) => (open ? makeReport(scheduler, rows, options) : Promise.reject(disposed())),
+    report: (rows, options = {}) => (open ? makeReport(caller, rows, options) : Promise.reject(disposed())),
     dispose() {
       open = false;
       addOns.dispose();

@@ -9,6 +9,11 @@ function expect(holds: boolean, name: string, wanted: string, value: unknown) {
   throw new UndertoneError("invalid-option", `${name} must be ${wanted}, not ${shown}.`);
 }
 
+function expectStrings(name: string, list: unknown) {
+  const holds = Array.isArray(list) && Array.from(list).every((each) => typeof each === "string");
+  expect(holds, name, "an array of strings", list);
+}
+
 export function checkCallOptions(options: unknown) {
   expect(typeof options === "object" && options !== null, "options", "an object", options);
   const { signal, onProgress, onResult } = options as CallOptions<unknown>;
@@ -19,9 +24,7 @@ export function checkCallOptions(options: unknown) {
 
 export function checkReportOptions(options: ReportOptions) {
   checkCallOptions(options);
-  const topics: unknown = options.topics ?? [];
-  const areNames = Array.isArray(topics) && Array.from(topics).every((topic) => typeof topic === "string");
-  expect(areNames, "topics", "an array of strings", topics);
+  expectStrings("topics", options.topics ?? []);
 }
 
 export function checkLoadOptions(options: LoadOptions) {
@@ -29,4 +32,5 @@ export function checkLoadOptions(options: LoadOptions) {
   const { backend = "auto", workers = 1 } = options;
   expect(["auto", "cpu", "webgpu"].includes(backend), "backend", '"auto", "cpu" or "webgpu"', backend);
   expect(Number.isInteger(workers) && workers >= 0, "workers", "a whole number from 0", workers);
+  expectStrings("languages", options.languages ?? []);
 }

@@ -14,7 +14,7 @@ export function readPosts(posts: unknown[], verb: string, pictures: boolean): (H
     if (typeof given === "string") return { text: given };
     const fields = fieldsOf(given);
     const post = readTitleAndText(fields);
-    if (isFailure(post) || verb === "embed" || verb === "report") return post;
+    if (isFailure(post) || ["embed", "classify", "report"].includes(verb)) return post;
     if (verb === "findings") return withAspects(post, fields);
     if (verb === "sarcasm") return withConversation(post, fields, readTexts);
     const asked = verb === "aspects" ? withAspects(post, fields) : post;

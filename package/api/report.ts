@@ -2,37 +2,31 @@
 
 import { kindOf } from "../bytes.js";
 import { isFailure, refuse, UndertoneError } from "../errors.js";
-import { Call } from "../scheduling/call.js";
-import { runCall, type Scheduler } from "../scheduling/scheduler.js";
+import { NO_OPTIONS } from "../scheduling/scheduler.js";
 import type { Failure, Report, ReportOptions } from "../types.js";
-import type { ReportStep } from "../workers/runner.js";
+import type { Caller } from "./caller.js";
 import { checkReportOptions } from "./options.js";
 import { fieldsOf, readPosts } from "./posts.js";
+import { readTaught } from "./teach.js";
 
-const NO_OPTIONS = { sentences: false, explain: false };
-
-export async function makeReport(scheduler: Scheduler, rows: unknown, options: ReportOptions): Promise<Report> {
+export async function makeReport(caller: Caller, rows: unknown, options: ReportOptions): Promise<Report> {
   checkReportOptions(options);
   if (!Array.isArray(rows)) throw new UndertoneError("invalid-input", "A report takes an array of rows.");
   const { signal, onProgress } = options;
-  const topics = Array.from(options.topics ?? []);
-  const facts = Array.from(rows, readDateAndGroup);
-  const posts = readPosts(rows, "report", false).map((post, index) => {
+  const named = Array.from(options.topics ?? []);
+  const [facts, texts] = [Array.from(rows, readDateAndGroup), readPosts(rows, "report", false)];
+  const taught = options.taught === undefined ? undefined : await readTaught(options.taught, signal);
+  const topics = (await caller.step(
+    { method: "checkReport", args: [texts.length, named, taught] },
+    signal,
+  )) as string[];
+  const posts = texts.map((post, index) => {
     if (isFailure(post)) return post;
     return isFailure(facts[index]) ? facts[index] : { ...post, aspects: topics };
   });
-
-  /** A call needs a post to be given a runner. */
-  async function runStep(step: ReportStep) {
-    const call = new Call({ verb: "findings", options: NO_OPTIONS, step }, [{ text: "" }], { signal });
-    return (await runCall(scheduler, call))[0];
-  }
-
-  await runStep({ check: posts.length, topics });
-  const finding = new Call({ verb: "findings", options: NO_OPTIONS }, posts, { signal, onProgress });
-  const findings = await runCall(scheduler, finding);
-  const summarise = findings.map((finding, index) => (isFailure(finding) ? finding : { ...facts[index], finding }));
-  return (await runStep({ summarise, topics })) as Report;
+  const findings = await caller.run({ verb: "findings", options: NO_OPTIONS }, posts, { signal, onProgress });
+  const read = findings.map((finding, index) => (isFailure(finding) ? finding : { ...facts[index], finding }));
+  return (await caller.step({ method: "summarise", args: [read, topics, taught] }, signal)) as Report;
 }
 
 /** The engine reads the date's text. A `Date` counts on its day in UTC. */

@@ -1,7 +1,7 @@
 // Times a backend on made-up posts, and tells from that how long other work would take.
 
 import { Call } from "../scheduling/call.js";
-import { runCall, type Scheduler } from "../scheduling/scheduler.js";
+import { NO_OPTIONS, runCall, type Scheduler } from "../scheduling/scheduler.js";
 
 /** Milliseconds that one runner needs for work of this cost. */
 type Estimate = (cost: number) => number;
@@ -24,7 +24,7 @@ async function probe(scheduler: Scheduler, verb: string, count: number) {
   const posts = Array.from({ length: count }, () => ({ text: "The tea was great but the room was awful." }));
   const best = { cost: 0, time: Infinity };
   for (let round = 0; round < ROUNDS; round++) {
-    const call = new Call({ verb, options: { sentences: false, explain: false } }, posts, {});
+    const call = new Call({ verb, options: NO_OPTIONS }, posts, {});
     best.cost = call.remaining;
     const began = performance.now();
     await runCall(scheduler, call);

@@ -7,9 +7,11 @@ import { inNode } from "../node.js";
 declare const MODEL_BYTES: Record<ModelName, number>;
 /** Set by the build: the id of the core that the add-ons were trained on. */
 declare const CORE_ID: string;
+/** Set by the build: the id of the word embeddings that the packs continue. */
+declare const WORDS_ID: string;
 
 export type AddOnName = "picture" | "sarcasm";
-type ModelName = "core" | AddOnName;
+export type ModelName = keyof typeof modelUrls;
 
 /**
  * Next.js gives an imitation of a URL that has only a path, `/_next/static/media/NAME.HASH.EXT`. On a server, the file
@@ -30,7 +32,26 @@ export const wasmUrls = {
   decoder: () => reachable(new URL("./decoder.wasm", import.meta.url)),
 };
 
+const packUrls = {
+  ar: () => reachable(new URL("./language-ar.safetensors", import.meta.url)),
+  de: () => reachable(new URL("./language-de.safetensors", import.meta.url)),
+  es: () => reachable(new URL("./language-es.safetensors", import.meta.url)),
+  fr: () => reachable(new URL("./language-fr.safetensors", import.meta.url)),
+  id: () => reachable(new URL("./language-id.safetensors", import.meta.url)),
+  it: () => reachable(new URL("./language-it.safetensors", import.meta.url)),
+  ja: () => reachable(new URL("./language-ja.safetensors", import.meta.url)),
+  ko: () => reachable(new URL("./language-ko.safetensors", import.meta.url)),
+  nl: () => reachable(new URL("./language-nl.safetensors", import.meta.url)),
+  pt: () => reachable(new URL("./language-pt.safetensors", import.meta.url)),
+  ru: () => reachable(new URL("./language-ru.safetensors", import.meta.url)),
+  th: () => reachable(new URL("./language-th.safetensors", import.meta.url)),
+  tr: () => reachable(new URL("./language-tr.safetensors", import.meta.url)),
+  vi: () => reachable(new URL("./language-vi.safetensors", import.meta.url)),
+  zh: () => reachable(new URL("./language-zh.safetensors", import.meta.url)),
+};
+
 const modelUrls = {
+  ...packUrls,
   core: () => reachable(new URL("./core.safetensors", import.meta.url)),
   picture: () => reachable(new URL("./picture.safetensors", import.meta.url)),
   sarcasm: () => reachable(new URL("./sarcasm.safetensors", import.meta.url)),
@@ -50,3 +71,7 @@ export const shippedModel = (name: ModelName): ShippedModel => ({
 });
 
 export const isShippedCore = (id: string) => id === CORE_ID;
+
+/** Whether the package has a pack in this language for a model with these word embeddings. */
+export const isShippedPack = (language: string, words: string): language is keyof typeof packUrls =>
+  words === WORDS_ID && Object.hasOwn(packUrls, language);

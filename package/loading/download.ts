@@ -16,6 +16,9 @@ export interface ReadOptions {
 /** The engine's limit, checked here so that a larger file is not fetched first. */
 const MAX_BYTES = 512 * 2 ** 20;
 
+/** A connection that sends nothing for this long has stalled. Browsers would wait for minutes, or for ever. */
+const PATIENCE_SECONDS = 30;
+
 export function checkSize(size: number, name: Location) {
   if (size <= MAX_BYTES) return;
   const message = `${String(name)} has at least ${size} bytes; a model may have ${MAX_BYTES}.`;
@@ -35,7 +38,7 @@ export async function readFile(path: Location): Promise<Bytes> {
 }
 
 export async function request(url: Location, init: RequestInit): Promise<Response> {
-  const response = await attempt(url, fetch(url, init));
+  const response = await unlessStalled(url, fetch(url, init));
   if (response.ok) return response;
   void response.body?.cancel();
   throw failed(url, `the server answered with status ${response.status}.`);
@@ -48,7 +51,7 @@ export async function readBody(url: Location, response: Response, options: ReadO
   let bytes = new Uint8Array(total);
   let loaded = 0;
   for (const reader = body?.getReader(); reader;) {
-    const { done, value } = await attempt(url, reader.read());
+    const { done, value } = await unlessStalled(url, reader.read(), () => void reader.cancel());
     if (done) break;
     const end = loaded + value.length;
     if (end > bytes.length) {
@@ -70,6 +73,21 @@ export async function readBody(url: Location, response: Response, options: ReadO
     );
   }
   return bytes;
+}
+
+/** Waits for the next news of a download, and calls `giveUp` if none comes. */
+export function unlessStalled<T>(url: Location, news: Promise<T>, giveUp?: () => void): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => {
+      reject(failed(url, `nothing came for ${PATIENCE_SECONDS} seconds.`));
+      giveUp?.();
+    }, 1000 * PATIENCE_SECONDS);
+    void attempt(url, news)
+      .then(resolve, reject)
+      .finally(() => {
+        clearTimeout(timer);
+      });
+  });
 }
 
 /** Names the file in the error of a failed read. */

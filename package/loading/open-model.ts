@@ -20,27 +20,35 @@ export function openShipped<T extends Opened>(shipped: ShippedModel, open: Open<
 
 export async function openModel<T extends Opened>(source: ModelSource | undefined, open: Open<T>, options: Options) {
   if (source === undefined) return openShipped(shippedModel("core"), open, options);
-  if (typeof source === "string" || source instanceof URL) return openLocation(locate(source), open, options);
+  if (typeof source === "string" || source instanceof URL) return openLocation(locate(source, "model"), open, options);
   const name = (source as Partial<File> | null)?.name ?? "the model";
-  return openNamed(name, readContents(source, name), open, options);
+  return openNamed(name, readContents(source, name, "model"), open, options);
 }
 
-function locate(source: string | URL): Location {
+/** The contents of a small file, from any place that a model can come from. */
+export async function readSource(source: ModelSource, option: string, signal?: AbortSignal): Promise<Bytes> {
+  if (typeof source !== "string" && !(source instanceof URL)) return readContents(source, option, option);
+  const url = locate(source, option);
+  return onDisk(url) ? readFile(url) : readBody(url, await request(url, { cache: "no-cache", signal }));
+}
+
+function locate(source: string | URL, option: string): Location {
   // A scheme has at least two letters; a Windows drive has one.
   if (inNode && typeof source === "string" && !/^[a-z][a-z\d+.-]+:/i.test(source)) return source;
   try {
     return new URL(source, inNode ? undefined : typeof document === "undefined" ? location.href : document.baseURI);
   } catch (cause) {
-    throw new UndertoneError("invalid-option", `model is not a valid URL: ${String(source)}`, { cause });
+    throw new UndertoneError("invalid-option", `${option} is not a valid URL: ${String(source)}`, { cause });
   }
 }
 
-async function readContents(source: Blob | Binary, name: string): Promise<Bytes> {
+async function readContents(source: Blob | Binary, name: string, option: string): Promise<Bytes> {
   if (isBlob(source)) {
     checkSize(source.size, name);
     return new Uint8Array(await attempt(name, source.arrayBuffer()));
   }
-  if (!isBinary(source)) throw new UndertoneError("invalid-option", "model must be a URL, a path, a Blob or bytes.");
+  if (!isBinary(source))
+    throw new UndertoneError("invalid-option", `${option} must be a URL, a path, a Blob or bytes.`);
   checkSize(source.byteLength, name);
   return copyBytes(source);
 }

@@ -2,7 +2,7 @@
 
 import { messageOf, UndertoneError } from "../errors.js";
 import { wasmUrls } from "./assets.js";
-import { failed, onDisk, readBody, readFile, request } from "./download.js";
+import { failed, onDisk, readBody, readFile, request, unlessStalled } from "./download.js";
 
 type Name = keyof typeof wasmUrls;
 type Build = Exclude<Name, "decoder">;
@@ -48,9 +48,9 @@ async function compile(url: URL, signal: AbortSignal): Promise<WebAssembly.Modul
   if (!onDisk(url)) {
     try {
       // Only this way do browsers keep the machine code for the next visit.
-      return await WebAssembly.compileStreaming(fetch(url, { signal }));
+      return await unlessStalled(url, WebAssembly.compileStreaming(fetch(url, { signal })));
     } catch {
-      // A wrong content type, or a bad copy in the HTTP cache. The way below gets past both, or tells what is wrong.
+      // A wrong content type, a bad copy in the HTTP cache, or a slow line. The way below gets past those, or tells why not.
     }
   }
   const bytes = onDisk(url)

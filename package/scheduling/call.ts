@@ -1,3 +1,4 @@
+import { onAbort } from "../abort.js";
 import { aborted, isFailure } from "../errors.js";
 import type { CallOptions, Failure } from "../types.js";
 import type { HeldChunk, HeldPost } from "../workers/runner.js";
@@ -23,6 +24,7 @@ export class Call {
   /** The posts that have not been taken, the next one last. */
   readonly #waiting: { index: number; post: HeldPost }[] = [];
   #done = 0;
+  #unwatch?: () => void;
   #resolve!: (results: unknown[]) => void;
   #reject!: (error: unknown) => void;
 
@@ -43,7 +45,7 @@ export class Call {
   begin() {
     const { signal } = this.options;
     if (signal?.aborted) this.#abort();
-    else signal?.addEventListener("abort", this.#abort);
+    else if (signal) this.#unwatch = onAbort(signal, this.#abort);
     const refused = [...this.posts.keys()].filter((index) => isFailure(this.posts[index]));
     if (refused.length === 0 && this.posts.length > 0) return;
     this.deliver(
@@ -114,7 +116,7 @@ export class Call {
   #settle(): boolean {
     if (this.settled) return false;
     this.settled = true;
-    this.options.signal?.removeEventListener("abort", this.#abort);
+    this.#unwatch?.();
     this.onSettled?.();
     return true;
   }

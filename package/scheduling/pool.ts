@@ -1,5 +1,5 @@
 import type { Bytes } from "../bytes.js";
-import { disposed, isAboutModel } from "../errors.js";
+import { disposed, isAboutInput } from "../errors.js";
 import { inNode } from "../node.js";
 import type { Backend } from "../types.js";
 import type { Launcher } from "../workers/launcher.js";
@@ -126,7 +126,7 @@ export class Pool implements Scheduler {
   }
 
   #fail(call: Call, error: unknown, taken?: TakenChunk) {
-    if (this.onFailure && !call.settled && !isAboutModel(error)) this.onFailure(call, taken);
+    if (this.onFailure && !call.settled && !isAboutInput(error)) this.onFailure(call, taken);
     else call.fail(error);
   }
 

@@ -7,7 +7,7 @@ import { decodeInBrowser } from "../pictures/decode-in-browser.js";
 import { NodeDecoder } from "../pictures/decode-in-node.js";
 import type { PackedImage } from "../pictures/held-image.js";
 import type { Backend, Failure } from "../types.js";
-import type { Chunk, ReportStep, Runner } from "./runner.js";
+import type { Chunk, Runner, Step } from "./runner.js";
 
 /** Runs the engine on this thread. */
 export class LocalRunner implements Runner {
@@ -49,15 +49,15 @@ export class LocalRunner implements Runner {
     });
   }
 
-  run({ verb, posts, options, decoder, step }: Chunk) {
+  run({ verb, posts, options, decoder, step, taught }: Chunk) {
     return this.#guard(async () => {
-      if (step) return [this.#runStep(step)];
+      if (step) return [await this.#runStep(step)];
       const decoded = [];
       for (const post of posts) {
         const image = post.image && (await this.#decode(post.image, decoder));
         decoded.push(isFailure(image) ? image : { ...post, image });
       }
-      return this.#running().engine.run(verb, decoded, options);
+      return this.#running().engine.run(verb, decoded, options, taught);
     });
   }
 
@@ -78,11 +78,9 @@ export class LocalRunner implements Runner {
     return { bindings: this.#bindings, engine: this.#engine };
   }
 
-  #runStep(step: ReportStep) {
-    const { bindings, engine } = this.#running();
-    if ("summarise" in step) return bindings.summarise(step.summarise, step.topics);
-    engine.checkReport(step.check, step.topics);
-    return null;
+  #runStep({ method, args }: Step): unknown {
+    const { engine } = this.#running();
+    return Reflect.apply(engine[method], engine, args);
   }
 
   async #decode(image: PackedImage, decoder?: WebAssembly.Module): Promise<Square | Failure> {

@@ -3,12 +3,12 @@
 import type { Bytes } from "../bytes.js";
 import type { HeldChunk, Runner } from "./runner.js";
 
-/** The add-ons that each runner has. A new one, wherever it was started, has none. */
+/** The add-ons and packs that each runner has. A new one, wherever it was started, has none. */
 const attached = new WeakMap<Runner, Set<Bytes>>();
 
 export async function runChunk(runner: Runner, { needs, posts, ...task }: HeldChunk): Promise<unknown[]> {
-  const { addOn, decoder } = needs ?? {};
-  if (addOn && !attached.get(runner)?.has(addOn)) {
+  const { addOns = [], decoder } = needs ?? {};
+  for (const addOn of addOns.filter((each) => !attached.get(runner)?.has(each))) {
     await runner.attach(addOn);
     attached.set(runner, new Set(attached.get(runner)).add(addOn));
   }

@@ -1,3 +1,4 @@
+import type { Steps } from "bindings:relaxed";
 import type { Bytes } from "../bytes.js";
 import type { EngineOptions, EnginePost, ModelInfo } from "../engine-types.js";
 import type { Wasm } from "../loading/wasm.js";
@@ -9,8 +10,8 @@ type PostWith<Image> = EnginePost & { image?: Image };
 /** A post while it waits on the calling thread. */
 export type HeldPost = PostWith<HeldImage>;
 
-/** What a report does before and after its rows' findings: check its size and topics, and sum the findings up. */
-export type ReportStep = ({ check: number } | { summarise: unknown[] }) & { topics: string[] };
+/** A call of one of the engine's methods that come before or after the work on each post. */
+export type Step = { [Method in keyof Steps]: { method: Method; args: Parameters<Steps[Method]> } }[keyof Steps];
 
 /** Posts that the engine packs and runs together. */
 export interface Chunk {
@@ -19,17 +20,20 @@ export interface Chunk {
   options: EngineOptions;
   /** In Node, if a post has a picture. */
   decoder?: WebAssembly.Module;
+  /** For `classify`: the file of taught labels. */
+  taught?: Bytes;
   /** Done in the place of the verb, with one result. */
-  step?: ReportStep;
+  step?: Step;
 }
 
 /** What a call needs beyond its model. */
 export interface CallNeeds extends Pick<Chunk, "decoder"> {
-  addOn?: Bytes;
+  /** Add-ons and language packs. */
+  addOns?: readonly Bytes[];
 }
 
 /** A chunk before it is given to a runner. */
-export interface HeldChunk extends Pick<Chunk, "verb" | "options" | "step"> {
+export interface HeldChunk extends Pick<Chunk, "verb" | "options" | "step" | "taught"> {
   posts: HeldPost[];
   needs?: CallNeeds;
 }

@@ -1,13 +1,13 @@
-// Writes `dist/`: the entry, the worker, the types, the wasm files, the model and its add-ons.
+// Writes `dist/`: the entry, the worker, the types, the wasm files, the model, its add-ons and its packs.
 
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build as rolldown } from "rolldown";
 import { inRoot, ScriptError, tool } from "./shell.js";
 import { BUILDS, buildWasm, hashOf } from "./wasm.js";
 
 const SOURCE = inRoot("package");
-const MODELS = ["core", "picture", "sarcasm"];
+const NETWORKS = ["core", "picture", "sarcasm"];
 
 async function bundle(input, output, options = {}) {
   const result = await rolldown({ input, write: false, transform: { target: "es2022" }, ...options, output });
@@ -42,26 +42,39 @@ function emitAssets(files) {
   return { name: "assets", transform: (code, id) => (path.basename(id) === "assets.ts" ? rename(code) : null) };
 }
 
-function readModel(name) {
-  const file = inRoot("models", `${name}.safetensors`);
-  if (!existsSync(file)) throw new ScriptError(`${file} is missing.`);
-  return readFileSync(file);
+/** Each model file's `contents`, with its `name` in `assets.ts` and its `file` in the package. */
+function readModels() {
+  const read = (...parts) => {
+    if (!existsSync(inRoot("models", ...parts))) throw new ScriptError(`${inRoot("models", ...parts)} is missing.`);
+    return readFileSync(inRoot("models", ...parts));
+  };
+  const network = (name) => ({ name, file: `${name}.safetensors`, contents: read(`${name}.safetensors`) });
+  const pack = (file) => ({ name: path.parse(file).name, file: `language-${file}`, contents: read("languages", file) });
+  return [...NETWORKS.map(network), ...readdirSync(inRoot("models/languages")).map(pack)];
 }
 
-/** The id of the core that an add-on was trained on, which it keeps as JSON in its tensor `extends`. */
-function coreOf(name, addOn) {
-  const headerEnd = 8 + Number(addOn.readBigUInt64LE(0));
-  const offsets = JSON.parse(addOn.toString("utf8", 8, headerEnd)).extends?.data_offsets;
-  if (!offsets) throw new ScriptError(`models/${name}.safetensors is no add-on.`);
-  return JSON.parse(addOn.toString("utf8", headerEnd + offsets[0], headerEnd + offsets[1]));
+/** The JSON in one of a model file's tensors. */
+function descriptionOf({ file, contents }, tensor) {
+  const headerEnd = 8 + Number(contents.readBigUInt64LE(0));
+  const offsets = JSON.parse(contents.toString("utf8", 8, headerEnd))[tensor]?.data_offsets;
+  if (!offsets) throw new ScriptError(`${file} has no ${tensor}.`);
+  return JSON.parse(contents.toString("utf8", headerEnd + offsets[0], headerEnd + offsets[1]));
 }
 
 /** What `assets.ts` knows of the models before it has fetched them. */
 function describe(models) {
-  const id = coreOf("picture", models.picture);
-  if (id !== coreOf("sarcasm", models.sarcasm)) throw new ScriptError("The add-ons were trained on different cores.");
-  const sizes = Object.fromEntries(MODELS.map((name) => [name, models[name].length]));
-  return { CORE_ID: JSON.stringify(id), MODEL_BYTES: JSON.stringify(sizes) };
+  const [, picture, sarcasm, ...packs] = models;
+  const shared = (ids, kind) => {
+    if (new Set(ids).size !== 1) throw new ScriptError(`The ${kind} were made for different cores.`);
+    return JSON.stringify(ids[0]);
+  };
+  const cores = [picture, sarcasm].map((addOn) => descriptionOf(addOn, "extends"));
+  const words = packs.map((pack) => descriptionOf(pack, "pack.spec").continues);
+  return {
+    CORE_ID: shared(cores, "add-ons"),
+    WORDS_ID: shared(words, "packs"),
+    MODEL_BYTES: JSON.stringify(Object.fromEntries(models.map(({ name, contents }) => [name, contents.length]))),
+  };
 }
 
 export async function buildPackage() {
@@ -69,7 +82,7 @@ export async function buildPackage() {
     ...Object.fromEntries(BUILDS.map((build) => [build, buildWasm("undertone-wasm", build)])),
     decoder: buildWasm("undertone-decoder-wasm", "plain"),
   };
-  const models = Object.fromEntries(MODELS.map((name) => [name, readModel(name)]));
+  const models = readModels();
   const transform = { target: "es2022", define: describe(models) };
   const bindings = bindingsPlugin(builds);
 
@@ -78,7 +91,7 @@ export async function buildPackage() {
   const assets = emitAssets({
     // Without imports or exports, the worker runs wherever a bundler copies it, as a script or as a module.
     "worker.js": await bundle(path.join(SOURCE, "workers/worker.ts"), { format: "iife" }, { plugins: [bindings] }),
-    ...Object.fromEntries(MODELS.map((name) => [`${name}.safetensors`, models[name]])),
+    ...Object.fromEntries(models.map(({ file, contents }) => [file, contents])),
     ...Object.fromEntries(Object.entries(builds).map(([name, { wasm }]) => [`${name}.wasm`, readFileSync(wasm)])),
   });
   const entry = await bundle(

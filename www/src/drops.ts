@@ -7,11 +7,16 @@ import { picture } from "./try/state.js";
 
 /** A table that waits for the file view, whose code is loaded on first use. */
 export const droppedTable = signal<File | undefined>(undefined);
+/** What was taught before, for every analysis from now on. */
+export const taughtFile = signal<File | undefined>(undefined);
 export const dragging = signal(false);
 
 function accept(file: File) {
   if (/\.safetensors$/i.test(file.name)) {
     void openModel(file);
+  } else if (/\.taught$/i.test(file.name)) {
+    taughtFile.value = file;
+    show("file");
   } else if (file.type.startsWith("image/")) {
     picture.value = file;
     show("try");

@@ -1,7 +1,7 @@
 // Which pieces of a text are highlighted.
 
 import type { Aspect } from "undertone";
-import { type Tone, toneOf } from "./tone.js";
+import type { Tone } from "./tone.js";
 
 export interface Mark {
   kind: "aspect" | "opinion";
@@ -10,8 +10,7 @@ export interface Mark {
   end: number;
 }
 
-export function marksOf(aspect: Aspect): Mark[] {
-  const tone = toneOf(aspect);
+export function marksOf(aspect: Aspect, tone: Tone): Mark[] {
   const { start, end } = aspect;
   const opinions = aspect.opinions.map(({ start, end }): Mark => ({ kind: "opinion", tone, start, end }));
   return start === null || end === null ? opinions : [{ kind: "aspect", tone, start, end }, ...opinions];

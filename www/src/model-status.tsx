@@ -1,5 +1,6 @@
 // The model's download, its failures, and the choice of another.
 
+import { useEffect, useRef } from "preact/hooks";
 import { megabytes, words } from "./i18n/index.js";
 import { download, loadError, loading, model, modelInUse, modelName, openModel } from "./model.js";
 import { FileButton } from "./ui/fields.js";
@@ -9,6 +10,11 @@ export function ModelStatus() {
   const t = words.value.model;
   const { loaded = 0, total = 0 } = download.value ?? {};
   const action = loading.value ? t.loading : t.loadingAddOn;
+  const [error, notice] = [loadError.value, useRef<HTMLDivElement>(null)];
+  // The model is chosen at the foot of the page.
+  useEffect(() => {
+    notice.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
   return (
     <>
       {(loading.value || download.value) && (
@@ -19,13 +25,13 @@ export function ModelStatus() {
           <progress aria-labelledby="loading-text" {...(total > 0 && { value: loaded, max: total })} />
         </div>
       )}
-      <ErrorNotice error={loadError.value}>
-        {model.value ? (
-          <button onClick={() => (loadError.value = undefined)}>{t.keep}</button>
-        ) : (
-          <button onClick={() => void openModel()}>{words.value.app.retry}</button>
-        )}
-      </ErrorNotice>
+      {error !== undefined && (
+        <div ref={notice}>
+          <ErrorNotice error={error} retry={model.value ? undefined : () => void openModel()}>
+            {model.value && <button onClick={() => (loadError.value = undefined)}>{t.keep}</button>}
+          </ErrorNotice>
+        </div>
+      )}
     </>
   );
 }

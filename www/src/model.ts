@@ -21,7 +21,7 @@ function onProgress(progress: LoadProgress) {
   unfinished.value = progress.total > 0 && progress.loaded >= progress.total ? undefined : progress;
 }
 
-/** Shows the download of an add-on that this call may need. */
+/** Shows the download of an add-on or a language pack that this call may need. */
 export function withAddOn<Result>(call: Promise<Result>): Promise<Result> {
   waitingCalls.value++;
   return call.finally(() => {

@@ -6,7 +6,7 @@ use clap::{Args, Parser, ValueEnum};
 use undertone::spec::Task;
 use undertone_data::{Histories, Options};
 
-/// Sentiment, aspects and sarcasm of English, Chinese and Vietnamese text, on your own machine.
+/// Sentiment, aspects and sarcasm of text in sixteen languages, on your own machine.
 #[derive(Parser)]
 #[command(name = "undertone", version)]
 pub enum Command {
@@ -40,6 +40,16 @@ pub enum Command {
     Embed {
         #[command(flatten)]
         input: Input,
+    },
+    /// Learn labels of your own from a few examples of each
+    Teach(Teach),
+    /// Give each text one of the labels that were taught
+    Classify {
+        #[command(flatten)]
+        input: Input,
+        /// What `teach` wrote
+        #[arg(long, value_name = "FILE")]
+        taught: PathBuf,
     },
     /// Rank what a file of reviews complains of, with quotes and trends
     Report(Reporting),
@@ -115,9 +125,6 @@ pub struct Labelled {
     /// The column that holds the label or stars
     #[arg(long, value_name = "NAME")]
     label_column: Option<String>,
-    /// Use only these answers of the rows [default: all that they have]
-    #[arg(long)]
-    task: Option<TaskName>,
     /// Rename a label of the files; may be repeated
     #[arg(long, value_name = "OLD=NEW", value_parser = renaming)]
     pub map: Vec<(String, String)>,
@@ -128,6 +135,24 @@ impl Labelled {
         Options { label_column: self.label_column.clone(), labelled: true, ..self.reading.options() }
     }
 
+    /// Every row of some files.
+    pub fn read(&self, files: &[PathBuf]) -> anyhow::Result<Vec<undertone_data::Row>> {
+        Ok(files
+            .iter()
+            .map(|file| undertone_data::read_all(file, &self.options()))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat())
+    }
+}
+
+#[derive(Args)]
+pub struct Answers {
+    /// Use only these answers of the rows [default: all that they have]
+    #[arg(long)]
+    task: Option<TaskName>,
+}
+
+impl Answers {
     /// Empty when the rows decide.
     pub fn tasks(&self) -> Vec<Task> {
         match self.task {
@@ -170,6 +195,16 @@ pub enum BackendName {
 }
 
 #[derive(Args)]
+pub struct Engine {
+    /// A model file [default: the built-in model]
+    #[arg(long, value_name = "FILE")]
+    pub model: Option<PathBuf>,
+    /// Where the model runs
+    #[arg(long, default_value = "cpu")]
+    pub backend: BackendName,
+}
+
+#[derive(Args)]
 pub struct Input {
     /// CSV, TSV, XLSX, JSON, JSON Lines or plain lines; - for standard input
     #[arg(default_value = "-")]
@@ -185,12 +220,8 @@ pub struct Input {
     pub context: Vec<String>,
     #[command(flatten)]
     pub reading: Reading,
-    /// A model file [default: the built-in model]
-    #[arg(long, value_name = "FILE")]
-    pub model: Option<PathBuf>,
-    /// Where the model runs
-    #[arg(long, default_value = "cpu")]
-    pub backend: BackendName,
+    #[command(flatten)]
+    pub engine: Engine,
     /// [default: table on a terminal, else jsonl]
     #[arg(long)]
     pub format: Option<Format>,
@@ -217,6 +248,9 @@ pub struct Reporting {
     /// Also count the complaints about these names
     #[arg(long, value_delimiter = ',', value_name = "A,B")]
     pub topics: Vec<String>,
+    /// Corrections that the page saved, or labels that `teach` wrote
+    #[arg(long, value_name = "FILE")]
+    pub taught: Option<PathBuf>,
     /// The column with each review's date [default: found from the file]
     #[arg(long, value_name = "NAME")]
     pub date_column: Option<String>,
@@ -228,15 +262,25 @@ pub struct Reporting {
     pub group_column: Option<String>,
     #[command(flatten)]
     pub reading: Reading,
-    /// A model file [default: the built-in model]
-    #[arg(long, value_name = "FILE")]
-    pub model: Option<PathBuf>,
-    /// Where the model runs
-    #[arg(long, default_value = "cpu")]
-    pub backend: BackendName,
+    #[command(flatten)]
+    pub engine: Engine,
     /// [default: table on a terminal, else json]
     #[arg(long)]
     pub format: Option<ReportFormat>,
+}
+
+#[derive(Args)]
+pub struct Teach {
+    /// Labelled files. Rows without a label are left out
+    #[arg(value_name = "DATA", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub labelled: Labelled,
+    #[command(flatten)]
+    pub engine: Engine,
 }
 
 #[derive(Args)]
@@ -261,6 +305,8 @@ pub struct Train {
     pub dev: Option<PathBuf>,
     #[command(flatten)]
     pub labelled: Labelled,
+    #[command(flatten)]
+    pub answers: Answers,
     /// Run exactly this many epochs [default: stop early]
     #[arg(long, value_name = "N")]
     pub epochs: Option<usize>,
@@ -304,11 +350,16 @@ pub struct Eval {
     /// A model file, or a checkpoint to score its float weights [default: the built-in model]
     #[arg(long, value_name = "FILE")]
     pub model: Option<PathBuf>,
+    /// Score these taught labels; a row with any other label should be `other`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["task", "history"])]
+    pub taught: Option<PathBuf>,
     /// A second model to compare with, row by row; `built-in` names the built-in one
     #[arg(long, value_name = "MODEL")]
     pub baseline: Option<PathBuf>,
     #[command(flatten)]
     pub labelled: Labelled,
+    #[command(flatten)]
+    pub answers: Answers,
     #[command(flatten)]
     pub history: History,
     /// Print one JSON object

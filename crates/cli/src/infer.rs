@@ -7,7 +7,8 @@ use anyhow::{Result, bail, ensure};
 use same_file::Handle;
 use serde::Serialize;
 use undertone::{
-    AspectQuery, Aspects, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm, Sentiment,
+    AspectQuery, Aspects, Classification, Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Sarcasm,
+    Sentiment, Taught,
 };
 use undertone_data::{Histories, Reader, Row, posts};
 use undertone_nets::Upload;
@@ -26,6 +27,7 @@ pub enum Verb {
     Aspects(Option<Vec<String>>),
     Sarcasm(Histories),
     Embed,
+    Classify(Box<Taught>),
 }
 
 /// One row's result.
@@ -36,7 +38,22 @@ pub enum Answer {
     Aspects(Aspects),
     Sarcasm(Sarcasm),
     Embedding(Embedding),
+    Classification(Classification),
     Failed { error: Error },
+}
+
+impl Answer {
+    /// The language of the row's text.
+    pub fn language(&self) -> Option<&str> {
+        match self {
+            Self::Sentiment(Sentiment { legibility, .. })
+            | Self::Aspects(Aspects { legibility, .. })
+            | Self::Sarcasm(Sarcasm { legibility, .. })
+            | Self::Embedding(Embedding { legibility, .. })
+            | Self::Classification(Classification { legibility, .. }) => legibility.language.as_deref(),
+            Self::Failed { .. } => None,
+        }
+    }
 }
 
 /// A row, and why it cannot be judged if it is bad.
@@ -47,8 +64,8 @@ pub fn run(input: &Input, verb: Verb) -> Result<()> {
         input.text.is_some() || !is_standard_output(&input.file),
         "the output goes into the file that is being read; write it to another"
     );
-    let path = input.model.as_deref();
-    match input.backend {
+    let path = input.engine.model.as_deref();
+    match input.engine.backend {
         BackendName::Cpu => stream(input, verb, models::on_all_cores(path)?),
         BackendName::Gpu => stream(input, verb, models::on_gpu(path)?),
     }
@@ -70,11 +87,16 @@ fn stream<B: Upload + Clone + 'static>(input: &Input, verb: Verb, model: Model<B
 where
     Model<B>: Sync,
 {
-    match verb {
+    let mut labels = model.info().labels;
+    match &verb {
         Verb::Sentiment { .. } => model.require("sentiment"),
         Verb::Aspects(_) => model.require("aspects"),
         Verb::Sarcasm(_) => models::extend(&model, models::SARCASM).and_then(|()| model.require("sarcasm")),
         Verb::Embed => model.require("embed"),
+        Verb::Classify(taught) => {
+            labels = taught.require_labels()?.answers().map(String::from).collect();
+            model.require_taught(taught)
+        }
     }?;
     let (sender, rows) = mpsc::sync_channel(256);
     let (columns, unit) = if let Some(text) = &input.text {
@@ -96,7 +118,7 @@ where
         std::thread::spawn(move || reader.try_for_each(|row| sender.send(row).ok()));
         described
     };
-    let mut output = Output::new(input.format, &columns, &verb, model.info().labels, model.spec().encoder.hidden_size)?;
+    let mut output = Output::new(input.format, &columns, &verb, labels, model.spec().encoder.hidden_size)?;
     let (model, verb) = (&*Box::leak(Box::new(model)), &*Box::leak(Box::new(verb)));
 
     // Results are awaited in the order that their tasks began. The queue's bound keeps memory flat.
@@ -161,7 +183,7 @@ fn post<B: Upload + Clone>(model: &Model<B>, verb: &Verb, row: &Row) -> underton
     static PICTURE_ADD_ON: OnceLock<undertone::Result<()>> = OnceLock::new();
     let aspects = match verb {
         Verb::Sarcasm(histories) => return Ok(posts::comment(row, histories)),
-        Verb::Embed => return Ok(posts::words(row)),
+        Verb::Embed | Verb::Classify(_) => return Ok(posts::words(row)),
         Verb::Aspects(Some(names)) => Some(names.iter().map(|name| AspectQuery::Name(name.trim().into())).collect()),
         _ => row.aspects.as_ref().map(|aspects| aspects.iter().map(posts::query).collect()),
     };
@@ -186,6 +208,7 @@ fn judge<B: Upload + Clone>(model: &Model<B>, verb: &Verb, items: &[Item]) -> un
         Verb::Aspects(_) => wrap(pollster::block_on(model.aspects(posts, Options::default()))?, Answer::Aspects),
         Verb::Sarcasm(_) => wrap(pollster::block_on(model.sarcasm(posts))?, Answer::Sarcasm),
         Verb::Embed => wrap(pollster::block_on(model.embed(posts))?, Answer::Embedding),
+        Verb::Classify(ref taught) => wrap(pollster::block_on(model.classify(posts, taught))?, Answer::Classification),
     };
     Ok(read.merge(results).map(|result| result.unwrap_or_else(|error| Answer::Failed { error })).collect())
 }

@@ -7,6 +7,7 @@ mod models;
 mod output;
 mod report;
 mod reporting;
+mod teach;
 mod terminal;
 mod train;
 
@@ -40,6 +41,10 @@ fn main() -> ExitCode {
             history.read(&input.reading).and_then(|histories| infer::run(&input, Verb::Sarcasm(histories)))
         }
         Command::Embed { input } => infer::run(&input, Verb::Embed),
+        Command::Teach(args) => teach::run(&args),
+        Command::Classify { input, taught } => {
+            models::open_taught(&taught).and_then(|taught| infer::run(&input, Verb::Classify(taught.into())))
+        }
         Command::Report(args) => reporting::run(&args),
         Command::Train(args) => train::train(*args),
         Command::Eval(args) => eval::run(&args),

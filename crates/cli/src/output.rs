@@ -4,7 +4,7 @@ use std::io::{BufWriter, IsTerminal, Stdout, Write, stdout};
 
 use anyhow::Result;
 use undertone::sarcasm::LABELS;
-use undertone::{Aspect, Embedding, Verdict};
+use undertone::{Aspect, Classification, Embedding, Verdict};
 use undertone_data::Row;
 use undertone_data::write::{BYTE_ORDER_MARK, Csv, CsvWriter};
 
@@ -24,7 +24,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// `labels` and `dimensions` are the model's: its classes of sentiment, and the length of its embedding.
+    /// `labels` are the model's classes of sentiment, or those that were taught. `dimensions` is its embedding's length.
     pub fn new(
         format: Option<Format>,
         columns: &[String],
@@ -59,7 +59,7 @@ pub struct CsvOutput {
     out: CsvWriter<Stdout>,
     on_terminal: bool,
     input_columns: usize,
-    /// Ours, but for the last, which is the error's.
+    /// Ours, but for the last two, which hold the error and the language.
     result_columns: usize,
     /// Whether each aspect has columns of its own.
     named_aspects: bool,
@@ -83,7 +83,13 @@ fn result_names(verb: &Verb, labels: &[String], dimensions: usize) -> Vec<String
         Verb::Aspects(None) => vec!["aspects".into()],
         Verb::Sarcasm(_) => ["label".into()].into_iter().chain(LABELS.map(|label| format!("p_{label}"))).collect(),
         Verb::Embed => (0..dimensions).map(|index| format!("embedding_{index}")).collect(),
+        Verb::Classify(_) => ["label", "confidence"].map(String::from).into(),
     }
+}
+
+/// The probability of the label that was given.
+fn confidence(result: &Classification) -> Option<f32> {
+    result.probabilities.iter().flatten().map(|(_, chance)| *chance).reduce(f32::max)
 }
 
 impl CsvOutput {
@@ -96,7 +102,7 @@ impl CsvOutput {
             result_columns: ours.len(),
             named_aspects: matches!(verb, Verb::Aspects(Some(_))),
         };
-        ours.push("error".into());
+        ours.extend(["error".into(), "language".into()]);
         for name in &mut ours {
             while columns.iter().any(|column| column.to_lowercase() == name.to_lowercase()) {
                 name.insert_str(0, "undertone_");
@@ -136,10 +142,12 @@ impl CsvOutput {
             }
             Answer::Aspects(result) => vec![serde_json::to_string(&result.aspects)?],
             Answer::Embedding(result) => result.embedding.iter().flatten().map(f32::to_string).collect(),
+            Answer::Classification(result) => vec![result.label.clone(), number(confidence(result))],
             Answer::Failed { .. } => Vec::new(),
         };
         ours.resize(self.result_columns, String::new());
         ours.push(if let Answer::Failed { error } = answer { error.message.clone() } else { String::new() });
+        ours.push(answer.language().unwrap_or_default().into());
         // The surplus cells of a ragged row go last, where they shift none of our columns.
         let (cells, surplus) = row.cells.split_at(self.input_columns.min(row.cells.len()));
         let padding = vec![String::new(); self.input_columns - cells.len()];
@@ -156,9 +164,11 @@ pub struct TableOutput {
 
 impl TableOutput {
     fn new(verb: &Verb, labels: &[String]) -> Result<Self> {
+        let widest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(9);
         let (label, label_width, score) = match verb {
             Verb::Embed => ("embedding", 7 * SHOWN_VALUES + 1, ""),
-            _ => ("label", labels.iter().map(|label| label.chars().count()).max().unwrap_or(0).max(9), "score"),
+            Verb::Classify(_) => ("label", widest, "confidence"),
+            _ => ("label", widest, "score"),
         };
         let mut table = Self { out: BufWriter::new(stdout()), label_width, score_width: score.len() };
         table.columns(label, score, "text")?;
@@ -172,9 +182,12 @@ impl TableOutput {
     }
 
     fn line(&mut self, label: &str, score: Option<f32>, indent: &str, text: &str) -> Result<()> {
-        let score = score.map(|score| format!("{score:+.2}")).unwrap_or_default();
+        self.row(label, &score.map(|score| format!("{score:+.2}")).unwrap_or_default(), indent, text)
+    }
+
+    fn row(&mut self, label: &str, score: &str, indent: &str, text: &str) -> Result<()> {
         let shown = text.chars().take(SHOWN).chain(text.chars().nth(SHOWN).map(|_| '…'));
-        self.columns(label, &score, &indent.chars().chain(shown).collect::<String>())
+        self.columns(label, score, &indent.chars().chain(shown).collect::<String>())
     }
 
     fn write(&mut self, row: &Row, answer: &Answer) -> Result<()> {
@@ -185,8 +198,12 @@ impl TableOutput {
             Answer::Sarcasm(result) => {
                 self.line(&result.label, result.probabilities.as_ref().map(|chances| chances[1].1), "", &text)?
             }
-            Answer::Embedding(Embedding { embedding: None }) => self.line("none", None, "", &text)?,
-            Answer::Embedding(Embedding { embedding: Some(values) }) => {
+            Answer::Classification(result) => {
+                let share = confidence(result).map(|chance| format!("{:.0}%", 100.0 * chance));
+                self.row(&result.label, &share.unwrap_or_default(), "", &text)?
+            }
+            Answer::Embedding(Embedding { embedding: None, .. }) => self.line("none", None, "", &text)?,
+            Answer::Embedding(Embedding { embedding: Some(values), .. }) => {
                 let start: String = values.iter().take(SHOWN_VALUES).map(|value| format!("{value:+.3} ")).collect();
                 self.line(&format!("{start}…"), None, "", &text)?
             }

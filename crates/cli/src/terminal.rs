@@ -12,6 +12,11 @@ pub fn tell(message: &str) {
     _ = writeln!(std::io::stderr(), "{}", lines.join("\n"));
 }
 
+/// Says what was done on standard output. It is done whether or not anyone reads of it.
+pub fn print(text: &str) {
+    _ = writeln!(std::io::stdout(), "{text}");
+}
+
 /// One line of JSON. The library escapes only the control characters below a space.
 pub fn json(value: &impl Serialize) -> Result<String> {
     let json = serde_json::to_string(value)?;

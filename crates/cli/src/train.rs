@@ -1,6 +1,5 @@
 //! `undertone train` and `undertone export`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,7 +7,7 @@ use undertone_train::recipe::{Method, PictureRecipe, Recipe, SetRecipe, Transfer
 use undertone_train::{BuiltIn, Candle, Checkpoint, Run};
 
 use crate::args::{Export, MethodName, Train};
-use crate::terminal::printable;
+use crate::terminal::{print, printable};
 use crate::{models, report};
 
 pub fn train(args: Train) -> Result<()> {
@@ -30,7 +29,7 @@ pub fn train(args: Train) -> Result<()> {
                     train: args.files,
                     dev,
                     map,
-                    tasks: args.labelled.tasks(),
+                    tasks: args.answers.tasks(),
                     ..SetRecipe::default()
                 }],
                 ..Recipe::default()
@@ -53,13 +52,17 @@ pub fn train(args: Train) -> Result<()> {
     };
     let output = args.output.or(args.recipe.clone().map(named)).unwrap_or_default();
     let (options, data, recipe_file) = (args.labelled.options(), args.data.as_deref(), args.recipe.as_deref());
-    let built_in = BuiltIn { core: models::CORE, picture: models::PICTURE, sarcasm: models::SARCASM };
+    let built_in =
+        BuiltIn { core: models::CORE, picture: models::PICTURE, sarcasm: models::SARCASM, pack: models::pack };
     let run = Run { recipe, recipe_file, options, data, built_in, backend, output: &output, resume: args.resume };
     if let Some(study) = &run.recipe.study {
         return run.study(study, |variant| print(&report::variant_table(&variant)));
     }
     let outcome = run.train()?;
-    print(&report::dev_table(&outcome));
+    if !outcome.exported.is_empty() {
+        print(&report::dev_table(&outcome));
+    }
+    outcome.notes.iter().for_each(|note| print(&printable(note)));
     print(&printable(&format!("Wrote {}.", output.display())));
     if outcome.has_checkpoint {
         print(&printable(&format!("Its float weights are in {}.", Checkpoint::beside(&output).display())));
@@ -71,9 +74,4 @@ pub fn export(args: &Export) -> Result<()> {
     undertone_train::export(&args.checkpoint, args.bits, &args.output)?;
     print(&printable(&format!("Wrote {}. Score it with `undertone eval`.", args.output.display())));
     Ok(())
-}
-
-/// The work is done whether or not anyone reads of it.
-fn print(text: &str) {
-    _ = writeln!(std::io::stdout(), "{text}");
 }

@@ -74,6 +74,7 @@ pub enum Code {
     CellTooLong,
     BadReport,
     NewerReport,
+    BadTaught,
 }
 
 #[derive(Serialize)]
@@ -89,6 +90,10 @@ pub struct Failure {
 impl Failure {
     pub fn other(message: String) -> Self {
         Self { code: None, value: 0, message }
+    }
+
+    pub fn bad_taught() -> Self {
+        Self { code: Some(Code::BadTaught), value: 0, message: String::new() }
     }
 }
 

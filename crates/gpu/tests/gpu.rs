@@ -1,12 +1,14 @@
 //! The GPU backend on whatever adapter there is; a software one will do. In CI, having none is a failure.
 
+#[path = "../../../tests/support/shipped.rs"]
+mod shipped;
+
 use pollster::block_on;
 use undertone::{AspectQuery, Code, Model, Options, Picture, Post, Verdict};
 use undertone_gpu::Gpu;
 use undertone_nets::conformance::Check;
 use undertone_nets::reference::Reference;
 
-const CORE: &[u8] = include_bytes!("../../../models/core.safetensors");
 const ADD_ONS: [&[u8]; 2] =
     [include_bytes!("../../../models/picture.safetensors"), include_bytes!("../../../models/sarcasm.safetensors")];
 const TINY: &[u8] = include_bytes!("../../../tests/fixtures/format-1.safetensors");
@@ -38,7 +40,7 @@ fn every_operation_matches_the_reference() {
 #[test]
 fn the_shipped_model_matches_a_float_run_of_its_weights() {
     with_gpu(|gpu| {
-        let (model, float) = (Model::open(CORE, gpu.clone()).unwrap(), Model::open(CORE, Reference).unwrap());
+        let (model, float) = (shipped::model(gpu.clone()), shipped::model(Reference));
         let mut posts =
             ["The soup was fine, the bread stale.", "屏幕还行，电池一般", "Giao hơi chậm nhưng áo đẹp"].map(post);
         let got = block_on(model.sentiment(&posts, Options::default())).unwrap();
@@ -64,7 +66,7 @@ fn the_shipped_model_matches_a_float_run_of_its_weights() {
 #[test]
 fn the_add_ons_match_a_float_run_of_their_weights() {
     with_gpu(|gpu| {
-        let (model, float) = (Model::open(CORE, gpu).unwrap(), Model::open(CORE, Reference).unwrap());
+        let (model, float) = (shipped::model(gpu), shipped::model(Reference));
         ADD_ONS.iter().try_for_each(|add_on| model.attach(add_on).and(float.attach(add_on))).unwrap();
         let pixels: Vec<u8> = (0..40 * 30 * 3).map(|at: u32| (at * at / 700) as u8).collect();
         let (context, author_history) = (vec!["The bus left early".into()], vec!["I take it every day".into()]);

@@ -26,6 +26,9 @@ pub struct Prompt {
     /// If given, the prompt sees only these tokens of its text, and the two markers.
     #[serde(default)]
     pub view: Option<Range<usize>>,
+    /// Whether it is answered from the embedding of what it sees, in place of its mask's state.
+    #[serde(default)]
+    pub pooled: bool,
 }
 
 /// A text that fits the window, with all that is asked of it.
@@ -68,6 +71,8 @@ pub struct Batch {
     pub(crate) pair_distances: Vec<u32>,
     /// The states of each text, or part of one, whose embedding is wanted.
     pub(crate) embedded: Vec<Range<usize>>,
+    /// For each pooled prompt, its place among the masks and the states that it sees.
+    pub(crate) pooled: Vec<(usize, Range<usize>)>,
     /// The rows of each passage's text.
     pub(crate) texts: Vec<Range<usize>>,
     /// The blocks whose keys are among the copies.
@@ -106,7 +111,7 @@ impl Batch {
         let text = self.append(&passage.pieces, 0, 0);
         self.tokens.blocks.push(Block::new(text.clone(), text.clone()));
         let first = self.wanted.len() as u32;
-        let reads_tokens = |prompt: &Prompt| prompt.opinions_of.is_some() || prompt.states;
+        let reads_tokens = |prompt: &Prompt| prompt.opinions_of.is_some() || prompt.states || prompt.pooled;
         let embeds = passage.embed || !passage.parts.is_empty();
         if passage.find_terms || embeds || passage.prompts.iter().any(reads_tokens) {
             self.wanted.extend(text.start as u32..text.end as u32);
@@ -129,6 +134,11 @@ impl Batch {
             let queries = self.append(&prompt.pieces, prompt.position, 1);
             let (mask, own) =
                 ((remembered + self.wanted.len()) as u32, remembered + queries.start..remembered + queries.end);
+            if prompt.pooled {
+                // An empty view sees the start marker.
+                let Range { start, end } = prompt.view.clone().unwrap_or(0..text.len());
+                self.pooled.push((self.masks.len(), first as usize + start..first as usize + end.max(start + 1)));
+            }
             self.masks.push(mask);
             self.wanted.push((queries.start + prompt.mask) as u32);
             let block = match &prompt.view {

@@ -1,5 +1,7 @@
 //! The BERT encoder (Devlin et al. 2019). Weight names are those of Hugging Face transformers.
 
+use std::sync::{PoisonError, RwLock};
+
 use serde::{Deserialize, Serialize};
 
 use crate::layer::{KeyValues, Layer, Surroundings};
@@ -51,9 +53,16 @@ pub struct Tokens {
     pub copies: Vec<u32>,
 }
 
+/// Word embeddings for the ids from `first` on.
+struct Words<B: Backend> {
+    first: u32,
+    table: B::Table,
+}
+
 /// The encoder.
 pub struct Bert<B: Backend> {
-    words: B::Table,
+    /// In the order of their ids. The first is the model's own, and language packs add the others.
+    words: RwLock<Vec<Words<B>>>,
     positions: B::Table,
     segments: B::Table,
     norm: B::Norm,
@@ -65,8 +74,9 @@ impl<B: Backend> Bert<B> {
     pub fn load(weights: &mut impl Weights<B>, config: &BertConfig) -> Result<Self> {
         config.layer().check()?;
         let width = config.hidden_size;
+        let table = weights.table("embeddings.word_embeddings", config.vocab_size, width)?;
         Ok(Self {
-            words: weights.table("embeddings.word_embeddings", config.vocab_size, width)?,
+            words: RwLock::new(vec![Words { first: 0, table }]),
             positions: weights.table("embeddings.position_embeddings", config.max_position_embeddings, width)?,
             segments: weights.table("embeddings.token_type_embeddings", 2, width)?,
             norm: weights.norm("embeddings.LayerNorm", width, config.layer_norm_eps)?,
@@ -74,12 +84,39 @@ impl<B: Backend> Bert<B> {
         })
     }
 
+    /// Adds word embeddings for the ids from `first` on, unless it has them.
+    pub fn add_words(&self, first: u32, table: B::Table) {
+        let mut words = self.words.write().unwrap_or_else(PoisonError::into_inner);
+        if let Err(place) = words.binary_search_by_key(&first, |words| words.first) {
+            words.insert(place, Words { first, table });
+        }
+    }
+
+    /// Each table embeds its own tokens, which are then put back in order. So a token's sum is the same in any batch.
     fn embed(&self, backend: &B, tokens: &Tokens) -> Result<B::Rows> {
-        let embedded = backend.embed(&[
-            (&self.words, &tokens.pieces),
-            (&self.positions, &tokens.positions),
-            (&self.segments, &tokens.segments),
-        ])?;
+        let words = self.words.read().unwrap_or_else(PoisonError::into_inner);
+        let mut rows_of = vec![Vec::new(); words.len()];
+        for (row, &id) in tokens.pieces.iter().enumerate() {
+            rows_of[words.partition_point(|words| words.first <= id) - 1].push(row);
+        }
+        let look_up = |words: &Words<B>, rows: &[usize]| {
+            let pick = |ids: &[u32], first: u32| rows.iter().map(|&row| ids[row] - first).collect::<Vec<_>>();
+            backend.embed(&[
+                (&words.table, &pick(&tokens.pieces, words.first)),
+                (&self.positions, &pick(&tokens.positions, 0)),
+                (&self.segments, &pick(&tokens.segments, 0)),
+            ])
+        };
+        // Every pass has markers or masks, which are the model's own.
+        let mut embedded = look_up(&words[0], &rows_of[0])?;
+        if rows_of[0].len() < tokens.pieces.len() {
+            for (words, rows) in words.iter().zip(&rows_of).skip(1).filter(|(_, rows)| !rows.is_empty()) {
+                embedded = backend.stack(&embedded, &look_up(words, rows)?)?;
+            }
+            let mut places = vec![0; tokens.pieces.len()];
+            rows_of.iter().flatten().zip(0..).for_each(|(&row, place)| places[row] = place);
+            embedded = backend.gather(&embedded, &places)?;
+        }
         backend.norm(&embedded, None, &self.norm)
     }
 

@@ -21,6 +21,8 @@ pub struct CoreConfig<'a> {
     pub spans: bool,
     /// Whether it has the head that embeds a text.
     pub embeds: bool,
+    /// Whether it answers pooled prompts.
+    pub pooled: bool,
 }
 
 /// A masked-word head cut down to the label words (Zhang et al. 2023).
@@ -28,13 +30,6 @@ struct Verbalizer<B: Backend> {
     dense: B::Linear,
     norm: B::Norm,
     words: B::Linear,
-}
-
-impl<B: Backend> Verbalizer<B> {
-    fn forward(&self, backend: &B, masks: &B::Rows) -> Result<B::Rows> {
-        let hidden = backend.linear(masks, &self.dense, Activation::Gelu)?;
-        backend.linear(&backend.norm(&hidden, None, &self.norm)?, &self.words, Activation::None)
-    }
 }
 
 /// Tags each token as outside, beginning or inside a term, and as an opinion word of a given term or not.
@@ -106,6 +101,8 @@ pub struct Core<B: Backend> {
     verbalizer: Verbalizer<B>,
     spans: Option<Spans<B>>,
     embedder: Option<Embedder<B>>,
+    /// Gives the embeddings of pooled prompts one length.
+    pooler: Option<B::Norm>,
     widths: Widths,
 }
 
@@ -121,7 +118,7 @@ impl<B: Backend> Core<B> {
                 words: weights.linear("verbalizer.words", config.label_words, width)?,
             },
             spans: config.spans.then(|| Spans::load(weights, width)).transpose()?,
-            embedder: match config.embeds {
+            embedder: match config.embeds || config.pooled {
                 true => Some(Embedder {
                     correction: weights.linear("embedder.correction", width, width)?,
                     width,
@@ -129,6 +126,7 @@ impl<B: Backend> Core<B> {
                 }),
                 false => None,
             },
+            pooler: config.pooled.then(|| weights.norm("pooler", width, config.encoder.layer_norm_eps)).transpose()?,
             widths: Widths { words: config.label_words, state: width },
         })
     }
@@ -164,10 +162,24 @@ impl<B: Backend> Core<B> {
         self.heads(backend, &backend.stack(&memory.states, &masks)?, &batch)
     }
 
+    /// The label words' logits for each prompt.
+    fn words(&self, backend: &B, states: &B::Rows, batch: &Batch) -> Result<B::Rows> {
+        let Verbalizer { dense, norm, words } = &self.verbalizer;
+        let hidden = backend.linear(&backend.gather(states, &batch.masks)?, dense, Activation::Gelu)?;
+        let mut hidden = backend.norm(&hidden, None, norm)?;
+        if let (Some(embedder), Some(pooler), false) = (&self.embedder, &self.pooler, batch.pooled.is_empty()) {
+            let (prompts, seen): (Vec<_>, Vec<_>) = batch.pooled.iter().cloned().unzip();
+            let pooled = backend.norm(&embedder.forward(backend, states, &seen)?, None, pooler)?;
+            let mut rows: Vec<_> = (0..batch.masks.len() as u32).collect();
+            prompts.into_iter().zip(rows.len() as u32..).for_each(|(prompt, row)| rows[prompt] = row);
+            hidden = backend.gather(&backend.stack(&hidden, &pooled)?, &rows)?;
+        }
+        backend.linear(&hidden, words, Activation::None)
+    }
+
     fn heads(&self, backend: &B, states: &B::Rows, batch: &Batch) -> Result<Outputs<B>> {
         let spans = |rows: &[u32]| self.spans.as_ref().filter(|_| !rows.is_empty());
-        let words =
-            (!batch.masks.is_empty()).then(|| self.verbalizer.forward(backend, &backend.gather(states, &batch.masks)?));
+        let words = (!batch.masks.is_empty()).then(|| self.words(backend, states, batch));
         let tags = spans(&batch.tagged).map(|spans| spans.terms(backend, &backend.gather(states, &batch.tagged)?));
         let opinions = spans(&batch.pair_tokens).map(|spans| spans.opinions(backend, states, batch));
         let kept = (!batch.states.is_empty()).then(|| backend.gather(states, &batch.states));

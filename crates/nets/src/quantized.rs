@@ -89,6 +89,17 @@ impl<'a> Quantized<'a> {
         Quantized { codes: Cow::Owned(self.codes.to_vec()), scales: self.scales.clone(), ..*self }
     }
 
+    /// A matrix like this one, of rows that may come from several with the same columns and bits.
+    pub fn of_rows<'r>(&self, rows: impl Iterator<Item = (&'r Quantized<'r>, usize)>) -> Quantized<'static> {
+        let (mut codes, mut scales, length) = (Vec::new(), Vec::new(), self.columns / 8 * self.bits);
+        for (matrix, row) in rows {
+            assert_eq!((matrix.columns, matrix.bits), (self.columns, self.bits), "of_rows: the matrices differ");
+            codes.extend(&matrix.codes[row * length..][..length]);
+            scales.push(matrix.scales[row]);
+        }
+        Quantized { codes: Cow::Owned(codes), scales, ..*self }
+    }
+
     /// Rows of the matrix.
     pub fn rows(&self) -> usize {
         self.scales.len()

@@ -77,9 +77,7 @@ impl<'a> Counter<'a> {
 
     /// Counts one of `judged` themes that are shown side by side.
     fn theme(&self, theme: &mut Theme, judged: usize, periods: &[Period]) {
-        theme.rows.retain(|&row| self.counts(row));
-        theme.quotes.retain(|quote| self.counts(quote.row));
-        theme.marks.retain(|mark| self.counts(mark.row));
+        theme.retain(|row| self.counts(row));
         let reviews = theme.rows.iter().filter_map(|&row| self.of_row[row]);
         theme.in_positive = reviews.filter(|review| review.tone() == Tone::Positive).count();
         let counts = count(&self.timeline.reviews, &self.mark(&theme.rows));

@@ -1,10 +1,10 @@
 //! Gathers the findings into a report's rows, themes and topics.
 
-use undertone::{Finding, Result, Tone};
+use undertone::{Finding, Result, Taught, Tone};
 
 use crate::quotes::{self, Candidate};
 use crate::themes::{self, Cluster};
-use crate::{FORMAT, Judged, Report, Review, Row, Theme, Topic, VERSION, check_limits};
+use crate::{FORMAT, Findings, Judged, Report, Review, Row, Theme, Topic, VERSION, check_limits};
 
 impl Report {
     /// The report on some rows. `topics` are the names that their findings were asked about, in the same order.
@@ -25,6 +25,16 @@ impl Report {
         report.count(None);
         Ok(report)
     }
+
+    /// The same, with what was taught applied to it.
+    pub fn taught(rows: &[Result<Review>], topics: &[String], taught: Option<&Taught>) -> Result<Self> {
+        let mut report = Self::new(rows, topics)?;
+        if let Some(taught) = taught {
+            report.apply(Findings { rows, topics }, taught);
+            report.count(None);
+        }
+        Ok(report)
+    }
 }
 
 fn row(review: &Result<Review>) -> Row {
@@ -32,7 +42,9 @@ fn row(review: &Result<Review>) -> Row {
         Ok(Review { finding, date, group }) => {
             let Finding { label, score, .. } = finding;
             let (label, complaint) = (label.clone(), finding.complains());
-            let mut judged = Judged { label, score: *score, complaint, date: *date, group: None };
+            let language = finding.legibility.language.clone();
+            let mut judged =
+                Judged { label, score: *score, complaint, language, taught: None, date: *date, group: None };
             judged.set_group(group.as_deref());
             Row::Judged(judged)
         }
@@ -52,7 +64,7 @@ fn theme(Cluster { name, rows, quotable }: Cluster) -> Theme {
     Theme { name, rows, quotes, marks, ..Theme::default() }
 }
 
-fn topic<'a>(index: usize, name: &str, findings: impl Iterator<Item = (usize, &'a Finding)>) -> Topic {
+pub(crate) fn topic<'a>(index: usize, name: &str, findings: impl Iterator<Item = (usize, &'a Finding)>) -> Topic {
     let mut complaints = Cluster { name: name.into(), rows: Vec::new(), quotable: Vec::new() };
     let mut topic = Topic::default();
     for (row, finding) in findings {

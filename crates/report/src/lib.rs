@@ -12,9 +12,11 @@
 //! | `trend`, `chance` | Tells a change from noise |
 //! | `headline` | Finds the largest complaint |
 //! | `gathering`, `counting`, `report` | From findings to themes and topics, their counts, and what comes out |
+//! | `correcting` | Applies what was taught, and learns from a reader's marks |
 //! | `editing`, `saved` | A reader's changes, and opening a saved report |
 
 mod chance;
+mod correcting;
 mod counting;
 mod editing;
 mod gathering;
@@ -32,6 +34,7 @@ mod typescript;
 mod words;
 
 pub use chrono::NaiveDate as Date;
+pub use correcting::{Findings, Lesson, topics_to_ask};
 pub use editing::Edit;
 pub use headline::{Headline, Subject, SubjectKind};
 pub use quotes::{Mark, Quote};

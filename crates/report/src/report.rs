@@ -82,6 +82,14 @@ pub struct Judged {
     pub score: Option<f32>,
     /// Whether it is negative as a whole, about a topic, or clearly so in a clause.
     pub complaint: bool,
+    /// As in `sentiment`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub language: Option<String>,
+    /// Its taught label, in a report that was given some.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    pub taught: Option<String>,
     /// Its day, such as `2025-03-14`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional, as = "Option<String>"))]
@@ -119,6 +127,15 @@ pub struct Theme {
     pub in_positive: usize,
     /// How many of its rows lie in each of the report's periods.
     pub by_period: Vec<usize>,
+}
+
+impl Theme {
+    /// Keeps only some of its rows.
+    pub(crate) fn retain(&mut self, keeps: impl Fn(usize) -> bool) {
+        self.rows.retain(|&row| keeps(row));
+        self.quotes.retain(|quote| keeps(quote.row));
+        self.marks.retain(|mark| keeps(mark.row));
+    }
 }
 
 /// A topic that was asked. What it has in common with a theme is about its complaints.

@@ -2,17 +2,12 @@
 
 use std::ops::Range;
 
-use undertone::text::is_han;
+use undertone::text::{is_han, is_unspaced};
 
 /// A word, or one character of a script that is written without spaces.
 pub(crate) struct Word {
     pub bytes: Range<usize>,
     pub folded: String,
-}
-
-/// Chinese, Japanese and Thai.
-fn is_unspaced(c: char) -> bool {
-    is_han(c) || matches!(c, '\u{3041}'..='\u{30ff}' | '\u{e01}'..='\u{e4e}')
 }
 
 /// The words of a text, without marks and emoji.

@@ -6,7 +6,7 @@
 // Helpers.
 mod memo;
 mod messages;
-mod parallel;
+pub mod parallel;
 
 // Tensors with gradients.
 mod backend;
@@ -15,7 +15,7 @@ mod backend;
 pub mod recipe;
 
 // What training writes.
-mod files;
+pub mod files;
 
 // Files become rows.
 mod sets;
@@ -35,6 +35,9 @@ mod fitting;
 // Each network's trainer.
 mod networks;
 
+// Splits a trained model into a core and its language packs.
+mod packing;
+
 // A whole run, and a study of several.
 mod run;
 mod study;
@@ -42,11 +45,12 @@ mod study;
 pub use backend::variables::{Tensors, Variables};
 pub use backend::{Candle, Mode, Precision};
 pub use bases::Base;
+pub use bases::origin::BuiltIn;
 pub use bases::timm::open_vision;
 pub use examples::{Answer, EmbeddingTarget, Example};
 pub use files::checkpoint::Checkpoint;
 pub use fitting::optimizer::Rates;
 pub use networks::core::export::export;
 pub use networks::core::learner::Learner;
-pub use networks::{BuiltIn, Outcome, Run};
+pub use networks::{Outcome, Run};
 pub use study::{Trial, Variant};

@@ -6,7 +6,7 @@ use undertone::Post;
 use undertone_data::Row;
 
 /// A verb's result for each row, on all cores. `post` takes the row's index, so that few pictures are decoded at once.
-pub(crate) fn in_parallel<T: Send>(
+pub fn in_parallel<T: Send>(
     rows: &[&Row],
     post: impl Fn(usize) -> undertone::Result<Post> + Sync,
     verb: impl AsyncFn(&[Post]) -> undertone::Result<Vec<undertone::Result<T>>> + Sync,

@@ -6,11 +6,14 @@ use anyhow::{Context, Result, ensure};
 use undertone::file::{EXTENDS, ModelFile};
 use undertone::spec::Task;
 
+use crate::bases::origin;
 use crate::files::atomic::{self, Claim};
 use crate::files::checkpoint::Checkpoint;
 use crate::networks::frozen::{Frozen, Setting, Trained};
-use crate::networks::{Outcome, Run, core, picture, sarcasm, transfer};
+use crate::networks::{Outcome, Run, core, detector, picture, sarcasm, transfer};
+use crate::packing;
 use crate::recipe::{Recipe, pins};
+use crate::scoring::metrics::Scores;
 use crate::sets::{self, Data};
 
 /// A network that is trained over a frozen model.
@@ -49,9 +52,12 @@ impl Network {
         Frozen::new(match (self, &run.recipe.base) {
             (Self::Transfer, _) => transfer::base(run, data)?,
             (Self::Picture, _) if !run.recipe.add_on => core::train(run, data)?.0,
-            (_, None) => run.built_in.core.into(),
-            (_, Some(path)) => std::fs::read(path)
-                .with_context(|| format!("{path} is no model file; this network needs one of ours under it"))?,
+            (_, base) => origin::open(&run.recipe, data, run.built_in)?.with_context(|| {
+                format!(
+                    "{} is no model file; this network needs one of ours under it",
+                    base.as_deref().unwrap_or_default()
+                )
+            })?,
         })
     }
 
@@ -65,6 +71,20 @@ impl Network {
     }
 }
 
+/// Fails if the model has learned nothing on any task.
+fn refuse_useless(scores: &[(String, Scores)]) -> Result<()> {
+    let Some((_, Scores { accuracy, majority, count, .. })) = scores.first() else { return Ok(()) };
+    ensure!(
+        scores.iter().any(|(_, scores)| scores.beats_majority()),
+        "no model was written: on {count} held-out answers it is right {:.0}% of the time, which is no better than always \
+         giving the commonest label ({:.0}%). Check that --column and --label-column are right, join labels that mean the \
+         same with --map, or add rows",
+        100.0 * accuracy,
+        100.0 * majority
+    );
+    Ok(())
+}
+
 impl Run<'_> {
     /// Trains, and writes the model file.
     pub fn train(&self) -> Result<Outcome> {
@@ -75,10 +95,18 @@ impl Run<'_> {
         atomic::refuse_overwriting(&[self.output, &Checkpoint::beside(self.output)], &inputs)?;
         let _claim = Claim::new(self.output)?;
         let data = self.load()?;
-        let (bytes, outcome) = match Network::of(&self.recipe, &data)? {
-            Some(network) => self.train_over_frozen(network, &data)?,
-            None => core::train(self, &data)?,
+        let (bytes, outcome) = if let Some(detector) = &self.recipe.detector {
+            detector::train(detector, &self.recipe, &data)?
+        } else if let Some(packs) = &self.recipe.packs {
+            packing::split(self, packs, &data)?
+        } else if let Some(network) = Network::of(&self.recipe, &data)? {
+            self.train_over_frozen(network, &data)?
+        } else {
+            core::train(self, &data)?
         };
+        if self.recipe_file.is_none() {
+            refuse_useless(&outcome.exported)?;
+        }
         atomic::write(self.output, &bytes)?;
         Ok(outcome)
     }

@@ -1,51 +1,46 @@
 //! The `embed` verb.
 
+use std::ops::Range;
+
 use undertone_nets::{Backend, Passage};
 
-use crate::{Embedding, Model, Post, Result};
+use crate::text::{Encoded, Legibility};
+use crate::{Embedding, Model, Post, Result, add, unit};
 
 impl<B: Backend> Model<B> {
     /// Gives each post a vector that lies near those of posts with a like meaning. A bad post gives an error in its place.
     pub async fn embed(&self, posts: &[Post]) -> Result<Vec<Result<Embedding>>> {
         self.require("embed")?;
-        let (tokenizer, mut passages) = (self.prompter.tokenizer(), Vec::new());
-        let plan = |post: &Post| {
-            let (content, first) = (post.content()?, passages.len());
-            let text = tokenizer.encode(&content.text);
-            let windows = if tokenizer.can_read(&text) { self.prompter.windows(&text) } else { Vec::new() };
+        let contents: Vec<_> = posts.iter().map(Post::content).collect();
+        let texts = contents.iter().map(|content| self.read(&content.as_ref().map_err(Clone::clone)?.text));
+        self.embed_texts(texts).await
+    }
+
+    pub(crate) async fn embed_texts<'a>(
+        &self,
+        texts: impl Iterator<Item = Result<Encoded<'a>>>,
+    ) -> Result<Vec<Result<Embedding>>> {
+        let mut passages = Vec::new();
+        let mut plan = |text: Encoded| {
+            let (legibility, first) = (self.prompter.tokenizer().legibility(&text), passages.len());
+            let windows = if legibility.reason.is_none() { self.prompter.windows(&text) } else { Vec::new() };
             passages
                 .extend(windows.into_iter().map(|it| Passage { embed: true, ..self.prompter.passage(text.ids(it)) }));
-            Ok(first..passages.len())
+            (legibility, first..passages.len())
         };
-        let plans: Vec<Result<_>> = posts.iter().map(plan).collect();
+        let plans: Vec<_> = texts.map(|text| text.map(&mut plan)).collect();
         let logits = self.run(&passages).await?;
-        let mean = |windows: std::ops::Range<usize>| {
-            let mut sums = vec![0.0; self.spec().encoder.hidden_size];
-            for window in windows {
-                let length = passages[window].pieces.len() as f32;
-                sums.iter_mut().zip(&logits[window].embedding).for_each(|(sum, value)| *sum += length * value);
-            }
-            Embedding { embedding: unit(sums) }
+        let answer = |(legibility, windows): (Legibility, Range<usize>)| {
+            let parts = windows.map(|at| (passages[at].pieces.len(), &logits[at].embedding[..]));
+            Embedding { embedding: mean_direction(parts), legibility }
         };
-        Ok(plans.into_iter().map(|windows| windows.map(mean)).collect())
+        Ok(plans.into_iter().map(|plan| plan.map(answer)).collect())
     }
 }
 
-/// The vector of length 1 in the same direction, if it has one.
-pub fn unit(mut vector: Vec<f32>) -> Option<Vec<f32>> {
-    let length = vector.iter().map(|value| value * value).sum::<f32>().sqrt();
-    vector.iter_mut().for_each(|value| *value /= length);
-    length.is_normal().then_some(vector)
-}
-
-/// The dot product, over the shorter of two vectors. Sums in several lanes let the compiler use SIMD.
-pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = 16;
-    let length = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+/// A text's embedding, from the length and the embedding of each of its windows.
+pub(crate) fn mean_direction<'a>(windows: impl Iterator<Item = (usize, &'a [f32])>) -> Option<Vec<f32>> {
+    let mut sum = Vec::new();
+    windows.for_each(|(length, embedding)| add(&mut sum, embedding, length as f32));
+    unit(sum)
 }

@@ -27,6 +27,10 @@ pub enum Code {
     InvalidImage,
     /// A picture is past [`MAX_PIXELS`](crate::MAX_PIXELS).
     ImageTooLarge,
+    /// The post needs a language pack that could not be had.
+    LanguageUnavailable,
+    /// The bytes are no file of taught labels, a damaged or newer one, or one that does not fit the call.
+    InvalidTaught,
     /// The device could not be opened.
     BackendUnavailable,
     /// The device failed.
@@ -41,6 +45,9 @@ pub struct Error {
     pub code: Code,
     /// For people.
     pub message: String,
+    /// The language whose pack is missing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 /// The result of this crate's calls.
@@ -49,7 +56,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 impl Error {
     /// An error of the given kind.
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), language: None }
     }
 
     pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {

@@ -22,7 +22,7 @@ impl<B: Backend> Model<B> {
         window: &Range<usize>,
         passage: &mut Passage,
     ) -> Vec<Range<usize>> {
-        let is_punctuation = |word| text.chars_of(word).iter().all(|c| ".,;'\"、。".contains(c.value));
+        let is_punctuation = |word| text.chars_of(word).iter().all(|c| ".,;'\"、。،؛".contains(c.value));
         let own: Vec<_> = starting_in(words, window).iter().filter(|word| !is_punctuation(word)).cloned().collect();
         for view in std::iter::once(0..0).chain(own.iter().map(|word| in_passage(word, window))) {
             passage.prompts.push(self.prompter.word_question(passage, view));

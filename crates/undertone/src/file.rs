@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use undertone_nets::{Quantized, Upload, Weights};
 
 use crate::spec::Spec;
+use crate::text::PACK_SPEC;
 use crate::{Code, Error, Result};
 
 /// The format that this release writes.
@@ -29,6 +30,11 @@ pub const PICTURE_SPEC: &str = "picture.spec";
 pub const SARCASM_SPEC: &str = "sarcasm.spec";
 /// See [`SPEC`].
 pub const EXTENDS: &str = "extends";
+/// The name of the description in a file of taught labels.
+pub const TAUGHT_SPEC: &str = "taught.spec";
+
+/// The name of the word embeddings. They stay as the base has them, so that a dropped piece can be added back later.
+pub const WORDS: &str = "embeddings.word_embeddings.weight";
 
 /// Collects tensors and writes a model file.
 #[derive(Clone, Default)]
@@ -98,7 +104,10 @@ pub fn seal(bytes: &mut [u8]) -> Result<()> {
 fn checksum_position(bytes: &[u8]) -> Result<usize> {
     let Some(rest) = bytes.get(8..).and_then(|header| header.strip_prefix(OPENING)) else {
         let start = String::from_utf8_lossy(&bytes[..bytes.len().min(40)]);
-        return Err(Error::new(Code::NotAModel, format!("not an undertone model file: it starts with {start:?}")));
+        let is_text =
+            !start.is_empty() && !start.contains(|c: char| (c.is_control() && !c.is_whitespace()) || c == '\u{fffd}');
+        let hint = if is_text { format!(": it starts with {start:?}") } else { String::new() };
+        return Err(Error::new(Code::NotAModel, format!("not an undertone model file{hint}")));
     };
     let digits = rest.iter().take(9).take_while(|byte| byte.is_ascii_digit()).count();
     if rest.len() < digits + SEPARATOR.len() + 8 {
@@ -159,6 +168,18 @@ impl<'a> ModelFile<'a> {
         format!("{:08x}", hasher.finalize())
     }
 
+    /// The name by which a language pack knows its models: a checksum of the scales of their word embeddings, which
+    /// training leaves alone.
+    pub fn words_id(&self) -> String {
+        let scales = self.tensor(&format!("{WORDS}.scales"), Dtype::F32);
+        format!("{:08x}", scales.map_or(0, |scales| crc32fast::hash(scales.data())))
+    }
+
+    /// Whether the file has a description of this name.
+    pub fn has(&self, description: &str) -> bool {
+        self.tensor(description, Dtype::U8).is_ok()
+    }
+
     /// The description of this name, if the file has one.
     pub fn description<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let json = self.tensor(name, Dtype::U8).ok();
@@ -171,6 +192,12 @@ impl<'a> ModelFile<'a> {
             (Some(spec), _) => Ok(spec),
             (None, Some(_)) => {
                 Err(Error::new(Code::UnsupportedModel, "this is an add-on, which only works with its core model"))
+            }
+            (None, None) if self.has(PACK_SPEC) => {
+                Err(Error::new(Code::UnsupportedModel, "this is a language pack, which only works with its core model"))
+            }
+            (None, None) if self.has(TAUGHT_SPEC) => {
+                Err(Error::new(Code::NotAModel, "this is a file of taught labels, not a model; pass it as `taught`"))
             }
             (None, None) => Err(Error::damaged("it has no description")),
         }

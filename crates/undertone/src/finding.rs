@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Aspect, Verdict};
+use crate::text::Legibility;
+use crate::{Aspect, Verdict, unit};
 
 /// What a verdict means for good or bad.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,12 +21,32 @@ pub enum Tone {
 }
 
 impl Tone {
+    /// In the order of their discriminants.
+    pub const ALL: [Self; 3] = [Self::Negative, Self::Neutral, Self::Positive];
+
+    /// The tone of which this is a usual name.
+    pub fn named(label: &str) -> Option<Self> {
+        match label.to_lowercase().as_str() {
+            "negative" | "neg" | "very negative" | "差评" | "负面" | "消极" | "tiêu cực" => {
+                Some(Self::Negative)
+            }
+            "neutral" | "neu" | "中评" | "中性" | "trung tính" | "trung lập" => Some(Self::Neutral),
+            "positive" | "pos" | "very positive" | "好评" | "正面" | "积极" | "tích cực" => {
+                Some(Self::Positive)
+            }
+            _ => None,
+        }
+    }
+
+    /// The built-in model's label for it.
+    pub fn label(self) -> &'static str {
+        ["negative", "neutral", "positive"][self as usize]
+    }
+
     /// By the label's name or, where the labels are stars, by the score.
     pub fn of(label: &str, score: Option<f32>) -> Self {
-        match (label, score) {
-            ("negative", _) => Self::Negative,
-            ("positive", _) => Self::Positive,
-            ("neutral", _) => Self::Neutral,
+        match (Self::named(label), score) {
+            (Some(tone), _) => tone,
             (_, Some(score)) if score <= -1.0 / 3.0 => Self::Negative,
             (_, Some(score)) if score >= 1.0 / 3.0 => Self::Positive,
             _ => Self::Neutral,
@@ -51,11 +72,42 @@ pub struct Finding {
     pub mentions: Vec<Mention>,
     /// The clauses that complain or praise, in the text's order.
     pub clauses: Vec<Clause>,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
+    /// What taught labels and corrections are applied to. `None` if it was not read, or the model has no `embed`.
+    pub gist: Option<Gist>,
+}
+
+/// Enough of a post to judge it again after a correction, without its text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Gist {
+    /// A hash of its text, by which a mark finds it again.
+    #[cfg_attr(test, ts(type = "number"))]
+    pub key: u64,
+    /// The direction of its embedding, in signed bytes.
+    #[cfg_attr(test, ts(type = "Uint8Array"))]
+    pub meaning: Meaning,
+    /// How likely it is negative, neutral and positive.
+    pub tones: [f32; 3],
+    /// For each of its `aspects`, how likely it complains of that.
+    pub complaints: Vec<f32>,
+}
+
+impl Gist {
+    /// FNV-1a, cut to the bits that JavaScript's numbers hold. Saved files rely on it.
+    pub(crate) fn key_of(text: &str) -> u64 {
+        let bytes = text.split_whitespace().flat_map(|word| word.bytes().chain([b' ']));
+        bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+            >> 12
+    }
 }
 
 impl Finding {
-    pub(crate) fn new(verdict: Verdict, mentions: Vec<Mention>, clauses: Vec<Clause>) -> Self {
-        Self { tone: Tone::of_verdict(&verdict), label: verdict.label, score: verdict.score, mentions, clauses }
+    pub(crate) fn new(verdict: Verdict, mentions: Vec<Mention>, legibility: Legibility) -> Self {
+        let (tone, Verdict { label, score, .. }) = (Tone::of_verdict(&verdict), verdict);
+        Self { tone, label, score, mentions, clauses: Vec::new(), legibility, gist: None }
     }
 
     /// Whether the post is negative as a whole, about a topic, or in one of its clauses.
@@ -129,8 +181,8 @@ impl Meaning {
         Self(vector.iter().map(|value| ((value * scale).round() as i8).cast_unsigned()).collect())
     }
 
-    /// The vector, at no particular length.
-    pub fn values(&self) -> impl ExactSizeIterator<Item = f32> {
-        self.0.iter().map(|byte| f32::from(byte.cast_signed()))
+    /// The vector, at length 1; empty if it has no direction.
+    pub fn direction(&self) -> Vec<f32> {
+        unit(self.0.iter().map(|byte| f32::from(byte.cast_signed())).collect()).unwrap_or_default()
     }
 }

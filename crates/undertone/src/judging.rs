@@ -14,6 +14,12 @@ impl Spec {
         self.questions[&task].class(label).map_or(0.0, |class| self.probabilities(task, words)[class])
     }
 
+    /// The probabilities of a task's negative, neutral and positive classes, each summed.
+    pub(crate) fn by_polarity(&self, task: Task, probabilities: &[f32]) -> [f32; 3] {
+        let classes = || self.questions[&task].classes.iter().zip(probabilities);
+        [-1, 0, 1].map(|polarity| classes().filter(|(it, _)| it.polarity == Some(polarity)).map(|(_, p)| p).sum())
+    }
+
     /// One verdict from several readings (windows of a text, or mentions of a term), each with its length. They count by
     /// how opinionated they are, so that pages of plain fact do not drown one complaint.
     pub(crate) fn verdict<'a>(&self, task: Task, readings: impl Iterator<Item = (&'a [f32], usize)>) -> Verdict {

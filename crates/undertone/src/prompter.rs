@@ -119,15 +119,15 @@ impl Prompter {
 
     /// The mask of the question about the whole text, without the rest of its template. It sees only `word`.
     pub fn word_question(&self, passage: &Passage, word: Range<usize>) -> Prompt {
-        let Prompt { pieces, mask, position, .. } = self.question(passage, Task::Sentiment, None);
-        Prompt { pieces: vec![pieces[mask]], position: position + mask, view: Some(word), ..Prompt::default() }
+        let Prompt { pieces, mask, position, pooled, .. } = self.question(passage, Task::Sentiment, None);
+        Prompt { pieces: vec![pieces[mask]], position: position + mask, view: Some(word), pooled, ..Prompt::default() }
     }
 
     fn prompt(&self, task: Task, subject: &[u32], position: usize) -> Prompt {
         let Template { before, after } = &self.templates[&task];
         let pieces = [before, &subject[..subject.len().min(MAX_SUBJECT)], after].concat();
         let mask = pieces.iter().position(|&id| id == self.spec.vocabulary.markers.mask).unwrap_or(0);
-        Prompt { pieces, mask, position, ..Prompt::default() }
+        Prompt { pieces, mask, position, pooled: self.spec.pooled && task == Task::Sentiment, ..Prompt::default() }
     }
 }
 

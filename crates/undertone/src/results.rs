@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::spec::{Class, argmax};
+use crate::text::Legibility;
 
 /// The label of a text in which there was nothing to read.
 pub const UNKNOWN: &str = "unknown";
@@ -113,6 +114,25 @@ pub struct Sarcasm {
     #[serde(serialize_with = "as_map")]
     #[cfg_attr(test, ts(type = "Record<string, number> | null"))]
     pub probabilities: Option<Vec<(String, f32)>>,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
+}
+
+/// The answer of `classify`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Classification {
+    /// The likeliest of the taught labels and `"other"`, or [`UNKNOWN`].
+    pub label: String,
+    /// The probability of each of those.
+    /// `None` for [`UNKNOWN`].
+    #[serde(serialize_with = "as_map")]
+    #[cfg_attr(test, ts(type = "Record<string, number> | null"))]
+    pub probabilities: Option<Vec<(String, f32)>>,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
 }
 
 /// The answer of `sentiment`.
@@ -122,6 +142,9 @@ pub struct Sentiment {
     /// The whole text's label.
     #[serde(flatten)]
     pub verdict: Verdict,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
     /// Each sentence, if asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
@@ -177,6 +200,9 @@ pub struct Aspect {
 pub struct Aspects {
     /// In the order asked, or in the text's order when the model found them.
     pub aspects: Vec<Aspect>,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
 }
 
 /// The answer of `embed`.
@@ -184,4 +210,7 @@ pub struct Aspects {
 pub struct Embedding {
     /// A vector of length 1; `None` where there was nothing to read.
     pub embedding: Option<Vec<f32>>,
+    /// Its language.
+    #[serde(flatten)]
+    pub legibility: Legibility,
 }

@@ -58,7 +58,7 @@ impl<B: Backend> Model<B> {
     pub async fn run_share(&self, Share { passages, first, follow_up }: Share<'_>) -> Result<Vec<PassageLogits>> {
         let core = match (&self.network, &self.spec().transfer) {
             (Network::Prompted(core), _) => core,
-            (Network::CrossLingual(_, network), Some(spec)) => return self.classify(network, spec, passages).await,
+            (Network::CrossLingual(_, network), Some(spec)) => return self.run_transfer(network, spec, passages).await,
             (Network::CrossLingual(..), None) => unreachable!("the network follows the description"),
         };
         let (backend, fits) = (self.backend(), |passage: &Passage| passage.rows() <= MAX_ROWS);
@@ -105,7 +105,7 @@ impl<B: Backend> Model<B> {
     }
 
     /// A cross-lingual network's class logits for the tokens that each prompt sees.
-    async fn classify(
+    async fn run_transfer(
         &self,
         network: &Transfer<B>,
         spec: &TransferSpec,
@@ -144,10 +144,7 @@ impl<B: Backend> Model<B> {
 
     /// The states of each passage's rows after the encoder's first `layers` layers.
     pub async fn states(&self, passages: &[Passage], layers: usize) -> Result<Vec<Vec<f32>>> {
-        let encoder = match &self.network {
-            Network::Prompted(core) => core.encoder(),
-            Network::CrossLingual(encoder, _) => encoder,
-        };
+        let encoder = self.network.encoder();
         let (backend, mut states, width) = (self.backend(), Vec::new(), self.spec().encoder.hidden_size);
         for pass in passes(passages, backend.batch_rows(), Passage::rows) {
             let rows = encoder.states(backend, &Batch::new(pass).tokens, layers)?;

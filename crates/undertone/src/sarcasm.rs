@@ -9,6 +9,7 @@ use crate::file::ModelFile;
 use crate::paragraphs::{Paragraphs, Vector};
 use crate::passes::passes;
 use crate::spec::{Spec, Task, argmax, softmax};
+use crate::text::{Encoded, Legibility, Reading, Reason};
 use crate::{Code, Error, MAX_TEXT_CHARS, Model, Post, Prompter, Result, Sarcasm, UNKNOWN};
 
 /// The verb's labels, in the order of the network's logits.
@@ -28,6 +29,9 @@ pub struct SarcasmSpec {
     pub words: Vec<(u32, u32)>,
     /// Logits are divided by this, as fitted on dev rows.
     pub temperature: f32,
+    /// The languages that it was trained on, where its core reads more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub languages: Vec<String>,
 }
 
 impl SarcasmSpec {
@@ -53,6 +57,7 @@ pub(crate) struct Detector<B: Backend> {
     /// The core's layers below the network's own.
     shared_layers: usize,
     temperature: f32,
+    languages: Vec<String>,
 }
 
 impl<B: Backend> Detector<B> {
@@ -64,35 +69,40 @@ impl<B: Backend> Detector<B> {
             network: SarcasmNet::load(weights, spec.network, core.encoder.layer())?,
             paragraphs: spec.paragraphs(file)?,
             temperature: spec.temperature,
+            languages: spec.languages.clone(),
         })
+    }
+
+    fn knows(&self, language: Option<&str>) -> bool {
+        self.languages.is_empty() || language.is_none_or(|language| self.languages.iter().any(|it| it == language))
     }
 }
 
 impl Prompter {
-    /// The last `count` pieces of some texts.
-    fn tail(&self, texts: &[String], count: usize) -> Vec<u32> {
-        let backwards = |text: &String| self.tokenizer().encode(text).tokens.into_iter().rev().map(|token| token.id);
-        let mut pieces: Vec<u32> = texts.iter().rev().flat_map(backwards).take(count).collect();
+    /// The last `count` pieces of some texts, which are read in the language of their comment.
+    fn tail(&self, texts: &[String], comment: &Reading, count: usize) -> Vec<u32> {
+        let tokens = |text: &String| self.tokenizer().encode_by(text, comment.clone()).tokens;
+        let backwards = texts.iter().rev().flat_map(|text| tokens(text).into_iter().rev());
+        let mut pieces: Vec<u32> = backwards.map(|token| token.id).take(count).collect();
         pieces.reverse();
         pieces
     }
 
     /// What a comment answers, if that has any text.
-    pub fn context(&self, turns: &[String]) -> Option<Passage> {
-        let pieces = self.tail(turns, CONTEXT_TOKENS.min(self.spec().window));
+    pub fn context(&self, turns: &[String], comment: &Reading) -> Option<Passage> {
+        let pieces = self.tail(turns, comment, CONTEXT_TOKENS.min(self.spec().window));
         (!pieces.is_empty()).then(|| self.passage(pieces.into_iter()))
     }
 
     /// A history as one document.
-    pub fn document(&self, history: &[String]) -> Vec<u32> {
-        self.tail(history, HISTORY_TOKENS)
+    pub fn document(&self, history: &[String], comment: &Reading) -> Vec<u32> {
+        self.tail(history, comment, HISTORY_TOKENS)
     }
 
     /// A passage for each window of a comment, with the core's prompt about sarcasm if it has one. None if the comment
     /// cannot be read.
-    pub fn comment(&self, text: &str) -> Vec<Passage> {
-        let text = self.tokenizer().encode(text);
-        let windows = if self.tokenizer().can_read(&text) { self.windows(&text) } else { Vec::new() };
+    pub fn comment(&self, text: &Encoded) -> Vec<Passage> {
+        let windows = if self.tokenizer().refusal(text).is_none() { self.windows(text) } else { Vec::new() };
         let mut passages: Vec<_> = windows.into_iter().map(|window| self.passage(text.ids(window))).collect();
         if self.spec().questions.contains_key(&Task::Sarcasm) {
             passages.iter_mut().for_each(|passage| self.ask(passage, Task::Sarcasm, None));
@@ -106,26 +116,40 @@ struct Plan {
     context: Option<usize>,
     windows: std::ops::Range<usize>,
     documents: [Vector; 2],
+    legibility: Legibility,
+}
+
+impl Plan {
+    /// For a post in a language that the network was not trained on.
+    fn refused() -> Self {
+        let legibility = Legibility { language: None, reason: Some(Reason::Language) };
+        Self { context: None, windows: 0..0, documents: [[0.0; DOCUMENT_WIDTH]; 2], legibility }
+    }
 }
 
 impl<B: Backend> Model<B> {
     /// Judges whether each post is sarcastic. A bad post gives an error in its place.
     pub async fn sarcasm(&self, posts: &[Post]) -> Result<Vec<Result<Sarcasm>>> {
         let detector = self.detector.get().ok_or_else(|| self.unsupported("sarcasm"))?;
-        let (mut passages, mut embedded) = (Vec::new(), FxHashMap::<&[String], Vector>::default());
+        let (mut passages, mut embedded) = (Vec::new(), FxHashMap::<(&[String], Vec<usize>), Vector>::default());
         let mut plans = Vec::new();
         for post in posts {
-            plans.push(check(post).and_then(|()| post.content()).map(|content| {
-                let first = passages.len();
-                passages.extend(self.prompter.comment(&content.text));
+            plans.push(check(post).and_then(|()| post.content()).and_then(|content| {
+                let (tokenizer, first) = (self.prompter.tokenizer(), passages.len());
+                let reading = tokenizer.reading(&content.text);
+                if !detector.knows(reading.language) {
+                    return Ok(Plan::refused());
+                }
+                let text = self.read_by(&content.text, reading)?;
+                passages.extend(self.prompter.comment(&text));
                 let windows = first..passages.len();
-                passages.extend(self.prompter.context(&post.context));
+                passages.extend(self.prompter.context(&post.context, &text.reading));
                 let documents = [&post.author_history, &post.forum_history].map(|history| {
-                    *embedded
-                        .entry(history)
-                        .or_insert_with(|| detector.paragraphs.infer(&self.prompter.document(history)))
+                    let infer = || detector.paragraphs.infer(&self.prompter.document(history, &text.reading));
+                    *embedded.entry((history, text.reading.packs.clone())).or_insert_with(infer)
                 });
-                Plan { context: Some(windows.end).filter(|&at| at < passages.len()), windows, documents }
+                let context = Some(windows.end).filter(|&at| at < passages.len());
+                Ok(Plan { context, windows, documents, legibility: tokenizer.legibility(&text) })
             }));
         }
         let readings: Vec<_> =
@@ -152,10 +176,10 @@ impl<B: Backend> Model<B> {
         }
         let mut logits = logits.chunks(LABELS.len());
         let answer = |plan: Result<Plan>| {
-            let lengths = plan?.windows.map(|at| passages[at].pieces.len() as f32);
-            Ok(verdict(
-                lengths.zip(&mut logits).map(|(length, logits)| (length, softmax(logits, detector.temperature))),
-            ))
+            let Plan { windows, legibility, .. } = plan?;
+            let lengths = windows.map(|at| passages[at].pieces.len() as f32);
+            let chances = logits.by_ref().map(|logits| softmax(logits, detector.temperature));
+            Ok(verdict(lengths.zip(chances), legibility))
         };
         Ok(plans.into_iter().map(answer).collect())
     }
@@ -168,7 +192,7 @@ fn check(post: &Post) -> Result<()> {
         ("forum's history", &post.forum_history),
     ];
     for (name, texts) in lists {
-        if texts.iter().flat_map(|text| text.chars().chain([' '])).nth(MAX_TEXT_CHARS).is_some() {
+        if texts.len() > MAX_TEXT_CHARS || texts.iter().flat_map(|text| text.chars()).nth(MAX_TEXT_CHARS).is_some() {
             let message = format!("the {name} has more than {MAX_TEXT_CHARS} characters; pass its latest part");
             return Err(Error::new(Code::HistoryTooLong, message));
         }
@@ -177,14 +201,14 @@ fn check(post: &Post) -> Result<()> {
 }
 
 /// The mean of the windows' probabilities, by their lengths.
-fn verdict(windows: impl Iterator<Item = (f32, Vec<f32>)>) -> Sarcasm {
+fn verdict(windows: impl Iterator<Item = (f32, Vec<f32>)>, legibility: Legibility) -> Sarcasm {
     let mut sums = [0.0; 2];
     windows
         .for_each(|(length, chances)| sums.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += length * chance));
     let total: f32 = sums.iter().sum();
     if total == 0.0 {
-        return Sarcasm { label: UNKNOWN.into(), probabilities: None };
+        return Sarcasm { label: UNKNOWN.into(), probabilities: None, legibility };
     }
     let probabilities = LABELS.iter().zip(sums).map(|(label, sum)| (label.to_string(), sum / total)).collect();
-    Sarcasm { label: LABELS[argmax(&sums)].into(), probabilities: Some(probabilities) }
+    Sarcasm { label: LABELS[argmax(&sums)].into(), probabilities: Some(probabilities), legibility }
 }

@@ -71,8 +71,8 @@ impl<B: Backend> Model<B> {
         passages: &mut Vec<Passage>,
     ) -> Result<Plan<'a>> {
         let tokenizer = self.prompter.tokenizer();
-        let text = tokenizer.encode(&content.text);
-        let readable = tokenizer.can_read(&text);
+        let text = self.read(&content.text)?;
+        let readable = tokenizer.refusal(&text).is_none();
         // A picture without a word is judged alone.
         let picture = self.picture_of(post, Task::Sentiment)?.filter(|_| readable || text.tokens.is_empty());
         let mut read = |readable: bool, windows: Vec<Range<usize>>| {
@@ -88,7 +88,7 @@ impl<B: Backend> Model<B> {
             if tokens.len() == text.tokens.len() && picture.is_none() {
                 return (tokens, whole.clone());
             }
-            let readable = tokenizer.can_read(&tokenizer.encode(&text.source[text.bytes_of(&tokens)]));
+            let readable = tokenizer.can_read_part(&text, &text.source[text.bytes_of(&tokens)]);
             (tokens.clone(), read(readable, text.windows(tokens, self.spec().window, &[])))
         });
         let sentences = sentences.collect();
@@ -111,8 +111,11 @@ impl<B: Backend> Model<B> {
             self.spec()
                 .verdict(Task::Sentiment, read.clone().map(|at| (&logits[at].words[0][..], passages[at].pieces.len())))
         };
-        let mut result =
-            Sentiment { verdict: judge(&plan.whole), sentences: None, mixed: None, words: None, regions: None };
+        let mut legibility = self.prompter.tokenizer().legibility(&plan.text);
+        // A picture is judged without any text.
+        legibility.reason.take_if(|_| !plan.whole.is_empty());
+        let verdict = judge(&plan.whole);
+        let mut result = Sentiment { verdict, legibility, sentences: None, mixed: None, words: None, regions: None };
         if !options.sentences && !options.explain {
             return result;
         }

@@ -32,6 +32,16 @@ impl Task {
     }
 }
 
+/// A network that can come in a file of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AddOn {
+    /// It reads pictures.
+    Picture,
+    /// It answers `sarcasm`.
+    Sarcasm,
+}
+
 /// One answer to a [`Question`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Class {
@@ -86,6 +96,12 @@ pub struct Spec {
     /// Whether the model embeds texts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub embeds: bool,
+    /// Whether the whole text's label is read from its embedding, in place of a prompt's mask.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pooled: bool,
+    /// In a tuned model, the add-ons of its base that still hold, each with that base's id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub inherits: BTreeMap<AddOn, String>,
     /// How text becomes pieces.
     pub vocabulary: Vocabulary,
     /// In a cross-lingual model, the network that takes the verbalizer's place.
@@ -97,10 +113,17 @@ impl Spec {
     /// Positions that the markers and a prompt may take after a full window.
     pub const PROMPT_ROOM: usize = 64;
 
+    /// An encoder that cannot be asked anything yet.
+    pub fn bare(encoder: BertConfig, window: usize, vocabulary: Vocabulary) -> Self {
+        let (languages, questions, inherits, transfer) = Default::default();
+        let (spans, embeds, pooled) = (false, false, false);
+        Self { encoder, window, languages, questions, spans, embeds, pooled, inherits, vocabulary, transfer }
+    }
+
     /// The network's sizes.
     pub fn core(&self) -> CoreConfig<'_> {
         let label_words = self.questions.values().map(Question::word_count).sum();
-        CoreConfig { encoder: &self.encoder, label_words, spans: self.spans, embeds: self.embeds }
+        CoreConfig { encoder: &self.encoder, label_words, spans: self.spans, embeds: self.embeds, pooled: self.pooled }
     }
 
     /// For each class of the task, the verbalizer's rows that hold its label words.
@@ -127,6 +150,7 @@ impl Spec {
         require((2..=room).contains(&self.window), "its window does not fit its position embeddings")?;
         require(!self.spans || self.questions.contains_key(&Task::Term), "it finds terms but cannot judge them")?;
         let plain = self.questions.keys().eq([&Task::Sentiment]) && !self.spans && !self.embeds;
+        let plain = plain && self.vocabulary.packs.is_empty();
         require(
             self.transfer.as_ref().is_none_or(|transfer| plain && transfer.is_consistent()),
             "its cross-lingual network contradicts it",
@@ -141,6 +165,13 @@ impl Spec {
         }
         Ok(())
     }
+}
+
+/// The temperature with the least summed loss (Guo et al. 2017). A weak pull towards 1 keeps a few rows without a mistake
+/// from claiming certainty.
+pub fn fit_temperature(loss: impl Fn(f32) -> f32) -> f32 {
+    let candidates = (-60..=100).map(|step| step as f32 * 0.02).map(|log| (loss(log.exp()) + 2.0 * log * log, log));
+    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, log)| log.exp())
 }
 
 /// The index of the first largest value.

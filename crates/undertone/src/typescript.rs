@@ -5,8 +5,8 @@
 use ts_rs::{Config, TS};
 
 use crate::{
-    ABSENT, Aspect, AspectQuery, Aspects, Clause, Code, Excerpt, Finding, Info, Mention, Options, Post, Region,
-    Sarcasm, Sentence, Sentiment, Span, Tone, UNKNOWN, Verdict, Word,
+    ABSENT, Aspect, AspectQuery, Aspects, Classification, Clause, Code, Excerpt, Finding, Gist, Info, Legibility,
+    Mention, Options, Post, Reason, Region, Sarcasm, Sentence, Sentiment, Span, Tone, UNKNOWN, Verdict, Word,
 };
 
 const HEADER: &str = "// Generated from Rust's types. Do not edit: see crates/undertone/src/typescript.rs.\n";
@@ -18,6 +18,7 @@ fn declare<T: TS>() -> String {
 /// Puts the Rust names in doc comments as a caller in JavaScript knows them.
 fn in_javascript_terms(declarations: String) -> String {
     declarations
+        .replace("(crate::UNKNOWN)", "")
         .replace("[`UNKNOWN`]", &format!("`{UNKNOWN:?}`"))
         .replace("[`ABSENT`]", &format!("`{ABSENT:?}`"))
         .replace("the call's [`Units`]", "UTF-16 code units")
@@ -42,7 +43,11 @@ fn the_package_has_the_current_types() {
         declare::<Aspect>(),
         declare::<Aspects>(),
         declare::<Sarcasm>(),
+        declare::<Classification>(),
+        declare::<Legibility>(),
+        declare::<Reason>(),
         declare::<Finding>(),
+        declare::<Gist>(),
         declare::<Tone>(),
         declare::<Mention>(),
         declare::<Clause>(),

@@ -5,8 +5,7 @@
 
 use undertone_nets::Backend;
 
-use crate::embed::dot;
-use crate::{Model, Post, Result, unit};
+use crate::{Model, Result, dot, unit};
 
 const VAGUE: &str = "terrible|very bad|worst app ever|so disappointed|I do not recommend it|never buying here again|\
     what a waste|I hate it|one star|useless rubbish|bad product|awful experience|so annoying|please fix this|\
@@ -27,6 +26,11 @@ const SPECIFIC: &str = "it keeps crashing|cannot log in|too many ads|too expensi
     my order was cancelled|fast delivery|friendly staff|the food is amazing|fair price|easy to use|clean and quiet|\
     well packed|the sound is clear|cosy atmosphere|it fits well|great service|excellent quality|I love the design|\
     I learned a lot|the app is not responding|一直闪退|太卡了|giao thiếu hàng";
+
+/// Every example. A model keeps their pieces itself, so that a report never waits for a pack that its rows do not need.
+pub fn examples() -> impl Iterator<Item = &'static str> {
+    VAGUE.split('|').chain(SPECIFIC.split('|'))
+}
 
 /// The examples' embeddings.
 pub(crate) struct Examples {
@@ -61,7 +65,7 @@ impl<B: Backend> Model<B> {
 
     /// Leaves out what the model cannot read.
     async fn embed_list(&self, list: &str) -> Result<Vec<Vec<f32>>> {
-        let posts: Vec<_> = list.split('|').map(|text| Post { text: text.into(), ..Post::default() }).collect();
-        Ok(self.embed(&posts).await?.into_iter().filter_map(|result| result.ok()?.embedding).collect())
+        let texts = list.split('|').map(|text| Ok(self.prompter.tokenizer().encode(text)));
+        Ok(self.embed_texts(texts).await?.into_iter().filter_map(|result| result.ok()?.embedding).collect())
     }
 }

@@ -6,12 +6,24 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use undertone::file::ModelFile;
-use undertone::text::{Markers, Scheme, Tokenizer, Vocabulary};
+use undertone::text::{Markers, PACK_SPEC, PackSpec, Scheme, Tokenizer, Vocabulary};
 
-use common::{CORE, awkward};
+use common::awkward;
 
+/// The shipped pieces for English, Chinese and Vietnamese.
 fn vocabulary() -> Vocabulary {
-    ModelFile::open(CORE).unwrap().spec().unwrap().vocabulary
+    let mut vocabulary =
+        ModelFile::open(include_bytes!("../../../models/core.safetensors")).unwrap().spec().unwrap().vocabulary;
+    let Scheme::Unigram { scores } = &mut vocabulary.scheme else { unreachable!() };
+    for pack in [
+        &include_bytes!("../../../models/languages/zh.safetensors")[..],
+        include_bytes!("../../../models/languages/vi.safetensors"),
+    ] {
+        let pack: PackSpec = ModelFile::open(pack).unwrap().description(PACK_SPEC).unwrap().unwrap();
+        vocabulary.pieces.extend(pack.pieces);
+        scores.extend(pack.scores);
+    }
+    vocabulary
 }
 
 fn tokenizer() -> Tokenizer {
@@ -153,37 +165,4 @@ fn names_are_found_as_whole_words_in_any_spelling() {
         [find("price"), find("价格"), find("pin"), find("rice")],
         [vec!["PRICE"], vec!["價格"], vec!["pin"], vec![]]
     );
-}
-
-#[test]
-fn short_texts_are_readable_and_other_languages_are_not() {
-    let tokenizer = tokenizer();
-    let wrong = |texts: &[&'static str], readable: bool| {
-        texts.iter().copied().filter(|text| tokenizer.can_read(&tokenizer.encode(text)) != readable).collect::<Vec<_>>()
-    };
-    let readable = [
-        "ok",
-        "10/10",
-        "🤬",
-        ":(",
-        "meh",
-        "差",
-        "tệ",
-        "dep lam",
-        "k ok",
-        "Flawless",
-        "The crème brûlée was lovely",
-        "好吃 (´▽｀)",
-    ];
-    let unreadable = [
-        "",
-        " \n",
-        "\u{200b}",
-        "Das Essen war leider sehr schlecht",
-        "La comida estaba muy fría y mala",
-        "Очень плохо",
-        "とても美味しかったです",
-        "정말 맛있어요",
-    ];
-    assert_eq!([wrong(&readable, true), wrong(&unreadable, false)], [[""; 0]; 2]);
 }

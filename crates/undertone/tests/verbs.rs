@@ -1,6 +1,8 @@
 //! What the verbs promise of any weights: offsets, independence and limits.
 
 mod common;
+#[path = "../../../tests/support/shipped.rs"]
+mod shipped;
 
 use std::sync::LazyLock;
 
@@ -11,9 +13,9 @@ use undertone::{
 };
 use undertone_cpu::Cpu;
 
-use common::{CORE, awkward};
+use common::awkward;
 
-static MODEL: LazyLock<Model<Cpu>> = LazyLock::new(|| Model::open(CORE, Cpu::default()).unwrap());
+static MODEL: LazyLock<Model<Cpu>> = LazyLock::new(|| shipped::model(Cpu::default()));
 
 fn post(text: &str, names: Option<&[&str]>) -> Post {
     Post {

@@ -3,12 +3,13 @@
 
 mod picture;
 mod report;
+mod teach;
 
 use std::rc::Rc;
 
 use js_sys::{Array, Float32Array};
 use serde::{Deserialize, Serialize};
-use undertone::{Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Units};
+use undertone::{Code, Embedding, Error, Model, Options, Post, PostsAndErrors, Taught, Units};
 use undertone_cpu::{Cpu, Kernel};
 use undertone_gpu::Gpu;
 use undertone_nets::Backend;
@@ -42,6 +43,16 @@ enum Loaded {
     Gpu(Rc<Model<Gpu>>),
 }
 
+/// Runs the same code for either backend's model.
+macro_rules! on_backend {
+    ($loaded:expr, $model:ident => $body:expr) => {
+        match $loaded {
+            Loaded::Cpu($model) => $body,
+            Loaded::Gpu($model) => $body,
+        }
+    };
+}
+
 /// A loaded model. Its errors are thrown as `{ code, message }`.
 #[wasm_bindgen]
 pub struct Engine {
@@ -65,43 +76,62 @@ impl Engine {
         Ok(Self { model: Loaded::Gpu(Rc::new(Model::open(&bytes, gpu).map_err(to_js)?)) })
     }
 
-    /// Takes the networks of an add-on file.
+    /// Takes an add-on's or a language pack's file.
     pub fn attach(&self, bytes: &[u8]) -> Result<(), JsValue> {
-        match &self.model {
-            Loaded::Cpu(model) => model.attach(bytes),
-            Loaded::Gpu(model) => model.attach(bytes),
-        }
-        .map_err(to_js)
+        on_backend!(&self.model, model => model.attach(bytes)).map_err(to_js)
     }
 
     /// What the model can do.
     pub fn info(&self) -> JsValue {
-        to_js(match &self.model {
-            Loaded::Cpu(model) => model.info(),
-            Loaded::Gpu(model) => model.info(),
-        })
+        to_js(on_backend!(&self.model, model => model.info()))
     }
 
-    /// Throws unless the model can make a report on so many rows, with these topics.
+    /// Throws unless the model can make a report on so many rows. Gives the topics to ask.
     #[wasm_bindgen(js_name = checkReport)]
-    pub fn check_report(&self, rows: usize, topics: Vec<String>) -> Result<(), JsValue> {
-        match &self.model {
-            Loaded::Cpu(model) => report::check(model, rows, &topics),
-            Loaded::Gpu(model) => report::check(model, rows, &topics),
-        }
+    pub fn check_report(
+        &self,
+        rows: usize,
+        topics: Vec<String>,
+        taught: Option<Vec<u8>>,
+    ) -> Result<Vec<String>, JsValue> {
+        let taught = open_taught(taught).map_err(to_js)?;
+        on_backend!(&self.model, model => report::check(model, rows, topics, taught.as_ref()))
+    }
+
+    /// Makes the report on rows with their findings.
+    pub fn summarise(&self, rows: Array, topics: Vec<String>, taught: Option<Vec<u8>>) -> Result<JsValue, JsValue> {
+        open_taught(taught).and_then(|taught| report::summarise(rows, &topics, taught.as_ref())).map_err(to_js)
+    }
+
+    /// Throws unless examples with these labels can be taught.
+    #[wasm_bindgen(js_name = checkLabels)]
+    pub fn check_labels(&self, labels: Vec<String>) -> Result<(), JsValue> {
+        teach::labels(&labels).map(drop).map_err(to_js)
+    }
+
+    /// Learns the examples' labels from their embeddings, or gives `{ error }`.
+    pub fn teach(&self, labels: Vec<String>, embeddings: Array) -> js_sys::Promise {
+        let model = self.model.clone();
+        wasm_bindgen_futures::future_to_promise(async move {
+            match on_backend!(&model, model => teach::teach(model, &labels, &embeddings).await) {
+                // The package ends an engine whose device has failed.
+                Err(error) if error.code == Code::BackendFailed => Err(to_js(error)),
+                taught => Ok(taught.unwrap_or_else(|error| to_js(Failure { error }))),
+            }
+        })
     }
 
     /// Answers a verb for each post, or gives `{ error }` in its place. Offsets count UTF-16 units.
-    pub fn run(&self, verb: String, posts: Array, options: JsValue) -> js_sys::Promise {
+    pub fn run(&self, verb: String, posts: Array, options: JsValue, taught: Option<Vec<u8>>) -> js_sys::Promise {
         let model = self.model.clone();
         wasm_bindgen_futures::future_to_promise(async move {
-            match &model {
-                Loaded::Cpu(model) => answer(model, &verb, posts, options).await,
-                Loaded::Gpu(model) => answer(model, &verb, posts, options).await,
-            }
-            .map_err(to_js)
+            on_backend!(&model, model => answer(model, &verb, posts, options, taught).await).map_err(to_js)
         })
     }
+}
+
+fn open_taught(bytes: Option<Vec<u8>>) -> Result<Option<Taught>, Error> {
+    bytes.as_deref().map(Taught::open).transpose()
 }
 
 fn read_post(post: JsValue) -> Result<Post, Error> {
@@ -111,7 +141,13 @@ fn read_post(post: JsValue) -> Result<Post, Error> {
     }
 }
 
-async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: JsValue) -> Result<JsValue, Error> {
+async fn answer(
+    model: &Model<impl Backend>,
+    verb: &str,
+    posts: Array,
+    options: JsValue,
+    taught: Option<Vec<u8>>,
+) -> Result<JsValue, Error> {
     let options = Options { units: Units::Utf16, ..from_js(options)? };
     let read: PostsAndErrors = posts.iter().map(read_post).collect();
     let posts = read.posts();
@@ -119,6 +155,9 @@ async fn answer(model: &Model<impl Backend>, verb: &str, posts: Array, options: 
         "aspects" => to_array(read.merge(model.aspects(posts, options).await?), to_js),
         "sarcasm" => to_array(read.merge(model.sarcasm(posts).await?), to_js),
         "embed" => to_array(read.merge(model.embed(posts).await?), to_floats),
+        "classify" => {
+            to_array(read.merge(model.classify(posts, &Taught::open(&taught.unwrap_or_default())?).await?), to_js)
+        }
         "findings" => to_array(read.merge(model.findings(posts, options).await?), report::finding_to_js),
         _ => to_array(read.merge(model.sentiment(posts, options).await?), to_js),
     })
@@ -128,6 +167,6 @@ fn to_array<T>(results: impl Iterator<Item = Result<T, Error>>, convert: fn(T) -
     results.map(|result| result.map_or_else(|error| to_js(Failure { error }), convert)).collect::<Array>().into()
 }
 
-fn to_floats(Embedding { embedding }: Embedding) -> JsValue {
+fn to_floats(Embedding { embedding, .. }: Embedding) -> JsValue {
     embedding.map_or(JsValue::NULL, |vector| Float32Array::from(vector.as_slice()).into())
 }

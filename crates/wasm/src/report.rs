@@ -2,9 +2,9 @@
 
 use js_sys::Array;
 use serde::{Deserialize, Serialize};
-use undertone::{Code, Error, Finding, Model};
+use undertone::{Code, Error, Finding, Model, Taught};
 use undertone_nets::Backend;
-use undertone_report::{Report, Review, check_limits, read_iso_date};
+use undertone_report::{Report, Review, check_limits, read_iso_date, topics_to_ask};
 use wasm_bindgen::prelude::*;
 
 use crate::{from_js, to_js};
@@ -21,7 +21,9 @@ struct Row {
 /// Unlike other results, a finding is no JSON: its embeddings cross as bytes.
 pub fn finding_to_js(finding: Finding) -> JsValue {
     finding
-        .serialize(&serde_wasm_bindgen::Serializer::new().serialize_missing_as_null(true))
+        .serialize(
+            &serde_wasm_bindgen::Serializer::new().serialize_missing_as_null(true).serialize_maps_as_objects(true),
+        )
         .unwrap_or_else(JsValue::from)
 }
 
@@ -38,16 +40,23 @@ struct InvalidOption {
     message: String,
 }
 
-/// Fails unless the model can make a report on so many rows, with these topics.
-pub fn check(model: &Model<impl Backend>, rows: usize, topics: &[String]) -> Result<(), JsValue> {
+/// Fails unless the model can make a report on so many rows. Gives the topics to ask.
+pub fn check(
+    model: &Model<impl Backend>,
+    rows: usize,
+    named: Vec<String>,
+    taught: Option<&Taught>,
+) -> Result<Vec<String>, JsValue> {
+    let topics = taught.map(|taught| topics_to_ask(&named, taught)).unwrap_or(named);
     model.require_report(!topics.is_empty()).map_err(to_js)?;
+    taught.map(|taught| model.require_taught(taught)).transpose().map_err(to_js)?;
     check_limits(rows, &[]).map_err(to_js)?;
-    check_limits(0, topics).map_err(|error| to_js(InvalidOption { code: "invalid-option", message: error.message }))
+    check_limits(0, &topics)
+        .map_err(|error| to_js(InvalidOption { code: "invalid-option", message: error.message }))?;
+    Ok(topics)
 }
 
 /// Makes the report on rows with their findings.
-#[wasm_bindgen]
-pub fn summarise(rows: Array, topics: Vec<String>) -> Result<JsValue, JsValue> {
-    let rows: Vec<_> = rows.iter().map(read_row).collect();
-    Report::new(&rows, &topics).map(to_js).map_err(to_js)
+pub fn summarise(rows: Array, topics: &[String], taught: Option<&Taught>) -> Result<JsValue, Error> {
+    Report::taught(&rows.iter().map(read_row).collect::<Vec<_>>(), topics, taught).map(to_js)
 }

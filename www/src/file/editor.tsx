@@ -5,7 +5,7 @@ import type { TargetedEvent } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { words } from "../i18n/index.js";
 import { MAX_NAME } from "../table/limits.js";
-import type { Edit } from "../table/reporter.js";
+import type { ThemeEdit } from "../table/reporter.js";
 import type { Subject } from "../table/summary.js";
 import { Select, TextField } from "../ui/fields.js";
 
@@ -13,20 +13,20 @@ interface Props {
   theme: Subject;
   /** The list that it is in. */
   siblings: Subject[];
-  onClose: (edit: Edit | undefined) => void;
+  onClose: (edit: ThemeEdit | undefined) => void;
 }
 
 export function Editor({ theme, siblings, onClose }: Props) {
   const { editor: t, quotes } = words.value;
   const dialog = useRef<HTMLDialogElement>(null);
-  const made = useRef<Edit | undefined>(undefined);
+  const made = useRef<ThemeEdit | undefined>(undefined);
   const others = siblings.map(({ name }) => name).filter((name) => name !== theme.name);
   const typed = useSignal(theme.name);
   const [into, setInto] = useState(others[0]);
   useEffect(() => dialog.current?.showModal(), []);
 
   const target = { theme: theme.name, praise: theme.kind === "praise" };
-  const finish = (edit?: Edit) => (event: TargetedEvent) => {
+  const finish = (edit?: ThemeEdit) => (event: TargetedEvent) => {
     event.preventDefault();
     made.current = edit;
     dialog.current?.close();

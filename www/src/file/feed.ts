@@ -1,9 +1,9 @@
 // Feeds a store's texts to the model, and the findings back.
 
-import type { Model } from "undertone";
+import { type Failure, type Model, UndertoneError } from "undertone";
+import { withAddOn } from "../model.js";
 import type { Answer, PendingPost, Progress } from "../table/queue.js";
 import type { RemoteStore } from "../table/remote.js";
-import type { Job } from "../table/store.js";
 
 /** In characters: enough to fill several workers or a GPU, and little enough to handle in a few milliseconds. */
 const BATCH = 24_000;
@@ -14,13 +14,18 @@ const REPORT_MS = 400;
 interface Feed {
   store: RemoteStore;
   model: Model;
-  job: Job;
+  topics: string[];
   signal: AbortSignal;
   onProgress: (progress: Progress) => void;
 }
 
+/** A row whose language pack did not arrive can be read later, so it stops the work in place of being left out. */
+export function requirePack({ error }: Failure) {
+  if (error.language !== undefined) throw new UndertoneError(error.code, error.message);
+}
+
 /** Analyses the texts that have no finding yet. Whatever ends it, the findings so far are recorded. */
-export async function feed({ store, model, job, signal: cancelled, onProgress }: Feed): Promise<void> {
+export async function feed({ store, model, topics, signal: cancelled, onProgress }: Feed): Promise<void> {
   const work = new AbortController();
   const { signal } = work;
   const stop = () => {
@@ -43,10 +48,12 @@ export async function feed({ store, model, job, signal: cancelled, onProgress }:
 
   async function lane() {
     for (let { batch } = await next(); batch.length > 0; { batch } = await next()) {
-      await model.findings(
-        batch.map(({ post }) => ({ ...post, aspects: job.topics })),
-        { signal, onResult: (result, index) => ready.push([batch[index]?.row ?? NaN, result]) },
-      );
+      const onResult = (result: Answer[1], index: number) => {
+        if ("error" in result) requirePack(result);
+        ready.push([batch[index]?.row ?? NaN, result]);
+      };
+      const posts = batch.map(({ post }) => ({ ...post, aspects: topics }));
+      await withAddOn(model.findings(posts, { signal, onResult }));
     }
   }
 

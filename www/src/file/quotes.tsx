@@ -1,12 +1,11 @@
 // The reviews behind a bar, in a dialog.
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import { count, dayName, words } from "../i18n/index.js";
+import { count, words } from "../i18n/index.js";
 import type { Selection } from "../table/selection.js";
-import { Marked } from "../ui/marked.js";
 import { ErrorNotice, Notice } from "../ui/notice.js";
 import { useAnswer } from "../ui/use-answer.js";
-import { Badge } from "../ui/verdict.js";
+import { Review, ToneMarks, TopicMarks } from "./marks.js";
 import type { Results } from "./results.js";
 
 export type Open = (title: string, selection: Selection) => void;
@@ -19,16 +18,20 @@ interface Props {
   done: number;
   title: string;
   selection: Selection;
+  /** The topics under which a review can be marked. Left out where nothing can be. */
+  correctable?: string[];
   onClose: () => void;
 }
 
-export function Quotes({ results, done, title, selection, onClose }: Props) {
+export function Quotes({ results, done, title, selection, correctable, onClose }: Props) {
   const t = words.value.quotes;
   const dialog = useRef<HTMLDialogElement>(null);
   const [from, setFrom] = useState(0);
   const ask = () => results.store.call("quotes", results.view, selection, from, PAGE);
   const { result, error, stale } = useAnswer(ask, [from, done]);
   useEffect(() => dialog.current?.showModal(), []);
+  const subject = "subject" in selection ? selection.subject : undefined;
+  const topic = correctable?.find((name) => subject?.kind === "topic" && name === subject.name);
   const total = result?.total ?? 0;
 
   // Not `disabled`, which would drop the focus on the last page.
@@ -58,16 +61,9 @@ export function Quotes({ results, done, title, selection, onClose }: Props) {
       <ol key={from} tabIndex={0} aria-labelledby="quotes-title" aria-busy={stale}>
         {result?.quotes.map((quote) => (
           <li key={quote.line}>
-            {quote.title && (
-              <p class="marked" dir="auto">
-                <strong>{quote.title}</strong>
-              </p>
-            )}
-            <Marked text={quote.text} marks={quote.marks} />
-            <Badge verdict={quote} />{" "}
-            <small>
-              {[t.row(quote.line), quote.date && dayName(quote.date), quote.group].filter(Boolean).join(" · ")}
-            </small>
+            <Review results={results} quote={quote} />
+            {topic !== undefined && <TopicMarks {...{ results, quote, topic }} />}
+            {correctable && <ToneMarks results={results} quote={quote} />}
           </li>
         ))}
       </ol>

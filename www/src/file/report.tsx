@@ -8,6 +8,7 @@ import type { Subject, Summary } from "../table/summary.js";
 import { Select } from "../ui/fields.js";
 import { Notice } from "../ui/notice.js";
 import { Panels } from "./bars.js";
+import { Corrector } from "./corrector.js";
 import { Editor } from "./editor.js";
 import { Groups } from "./groups.js";
 import { Headlines } from "./headlines.js";
@@ -24,6 +25,8 @@ export function Report({ session, results }: { session: Session; results: Result
   const [run, groups] = [session.run.value, session.groups.value];
   const [opened, setOpened] = useState<{ title: string; selection: Selection }>();
   const [edited, setEdited] = useState<Subject>();
+  const [corrected, setCorrected] = useState<{ topic: string | null }>();
+  const correctable = run?.canLearn ? run.topics.value : undefined;
   const { shown, stale } = useSummary(results, run?.running.value ?? false, [groups, session.dates.value]);
   const total = results.progress.value?.total ?? 0;
   const open: Open = (title, selection) => {
@@ -46,6 +49,19 @@ export function Report({ session, results }: { session: Session; results: Result
               <small>{shown.group === null ? t.allGroups : `${t.group}: ${shown.group || t.blank}`}</small>
             </div>
             <div class="actions screen-only">
+              {correctable && (
+                <button
+                  id="correct"
+                  aria-haspopup="dialog"
+                  onClick={() => {
+                    setCorrected({
+                      topic: summary.topics.find(({ name }) => correctable.includes(name))?.name ?? null,
+                    });
+                  }}
+                >
+                  {words.value.marks.title}
+                </button>
+              )}
               {results.edits.value.length > 0 && <Undo results={results} />}
               {groups && groups.count > 0 && <GroupFilter groups={groups} results={results} />}
             </div>
@@ -70,9 +86,20 @@ export function Report({ session, results }: { session: Session; results: Result
         <Quotes
           results={results}
           done={summary?.rows ?? 0}
+          correctable={correctable}
           {...opened}
           onClose={() => {
             setOpened(undefined);
+          }}
+        />
+      )}
+      {corrected && correctable && summary && (
+        <Corrector
+          {...{ results, summary }}
+          topics={correctable}
+          first={corrected.topic}
+          onClose={() => {
+            setCorrected(undefined);
           }}
         />
       )}

@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 import type { Progress } from "../table/queue.js";
 import type { RemoteStore } from "../table/remote.js";
-import type { Edit, View } from "../table/reporter.js";
+import { type Edit, type Lesson, lessonsOf, type View } from "../table/reporter.js";
 import type { Subject } from "../table/summary.js";
 import { addTopic, removeTopic, topicList } from "./topic-list.js";
 
@@ -18,6 +18,8 @@ export class Results {
   readonly #listed = new Set<Edit>();
   /** What the last export or saved file holds. */
   #kept: { done: number; edits: readonly Edit[] };
+  /** The last mark that a saved file of what was taught holds. */
+  #taught: Lesson | undefined;
 
   /** A saved report comes with its `progress`. */
   constructor(
@@ -34,7 +36,31 @@ export class Results {
 
   get unsaved(): boolean {
     const { done, edits } = this.#kept;
-    return (this.progress.value?.done ?? 0) > done || this.edits.value.at(-1) !== edits.at(-1);
+    const isChanged = (this.progress.value?.done ?? 0) > done || this.edits.value.at(-1) !== edits.at(-1);
+    return isChanged || this.lessons.at(-1) !== this.#taught;
+  }
+
+  get lessons(): Lesson[] {
+    return lessonsOf(this.edits.value);
+  }
+
+  /** The user's latest answer about a row and a topic. */
+  markOf(row: number, topic: string): boolean | undefined {
+    return this.lessons
+      .flatMap((it) => (it.row === row && "topic" in it && it.topic === topic ? it.complains : []))
+      .at(-1);
+  }
+
+  /** The same about its sentiment. */
+  toneOf(row: number) {
+    return this.lessons.flatMap((it) => (it.row === row && "tone" in it ? it.tone : [])).at(-1);
+  }
+
+  async writeTaught(): Promise<Blob> {
+    const last = this.lessons.at(-1);
+    const blob = await this.store.call("taught", this.edits.value);
+    this.#taught = last;
+    return blob;
   }
 
   /** Has the store write a file, after which nothing of the present state is unsaved. */
@@ -54,7 +80,7 @@ export class Results {
 
   undo() {
     const last = this.edits.value.at(-1);
-    if (last && this.#listed.delete(last)) removeTopic(last.theme);
+    if (last?.action === "make-topic" && this.#listed.delete(last)) removeTopic(last.theme);
     this.edits.value = this.edits.value.slice(0, -1);
   }
 }

@@ -41,6 +41,7 @@ export function RunBar({ results, run, fileName }: Props) {
     );
   }
   const formats: Format[] = run ? ["xlsx", "csv", "json"] : ["json"];
+  if (results.lessons.length > 0) formats.push("taught");
   return (
     <section id="run" class="card stack screen-only" data-state={state} aria-labelledby="run-state">
       <div class="heading">
@@ -76,7 +77,7 @@ export function RunBar({ results, run, fileName }: Props) {
                 write(format);
               }}
             >
-              {format === "json" ? t.save : t.export[format]}
+              {t.export[format]}
             </button>
           ))}
           <button

@@ -16,6 +16,8 @@ export class Run {
   readonly secondsLeft = signal<number | undefined>(undefined);
   /** Spent on the analysis, without pauses. */
   readonly seconds = signal(0);
+  /** Those that are asked: the job's, and those that were corrected before. */
+  readonly topics = signal<string[]>([]);
   #work = new AbortController();
 
   constructor(
@@ -26,7 +28,7 @@ export class Run {
 
   async resume() {
     if (this.running.value) return;
-    const { results, model, job } = this;
+    const { results, model } = this;
     const { store } = results;
     const { signal } = (this.#work = new AbortController());
     const began = performance.now();
@@ -34,13 +36,13 @@ export class Run {
     modelInUse.value = this.running.value = true;
     results.error.value = this.secondsLeft.value = undefined;
     try {
-      const start = (results.progress.value ??= await store.call("begin", job));
+      const start = (results.progress.value ??= await this.#begin());
       const onProgress = (progress: Progress) => {
         results.progress.value = progress;
         const rate = (progress.share - start.share) / elapsed();
         if (rate > 0 && elapsed() > SETTLING_SECONDS) this.secondsLeft.value = (1 - progress.share) / rate;
       };
-      await feed({ store, model, job, signal, onProgress });
+      await feed({ store, model, topics: this.topics.value, signal, onProgress });
     } catch (error) {
       results.error.value = error;
     } finally {
@@ -51,5 +53,16 @@ export class Run {
 
   cancel() {
     this.#work.abort();
+  }
+
+  /** Whether its rows can be marked, which takes their embeddings. */
+  get canLearn() {
+    return this.model.tasks.includes("embed") && Object.keys(this.model.polarities).length > 0;
+  }
+
+  async #begin() {
+    const { progress, topics } = await this.results.store.call("begin", this.job);
+    this.topics.value = topics;
+    return progress;
   }
 }

@@ -4,9 +4,11 @@ import { batch, signal } from "@preact/signals";
 import type { Model } from "undertone";
 import { words } from "../i18n/index.js";
 import { Problem } from "../problem.js";
+import type { LabelColumn } from "../table/labelling.js";
 import type { Columns, Order, ReadOptions, TableInfo } from "../table/reader-types.js";
 import { RemoteStore } from "../table/remote.js";
 import type { DateInfo, GroupInfo } from "../table/store.js";
+import { Completion } from "./completion.js";
 import { Results } from "./results.js";
 import { Run } from "./run.js";
 
@@ -19,10 +21,12 @@ export class Session {
   /** Of the run, or of a saved report, which has no table and no run. */
   readonly results = signal<Results | undefined>(undefined);
   readonly run = signal<Run | undefined>(undefined);
+  /** The filling in of a column of labels. */
+  readonly completion = signal<Completion | undefined>(undefined);
   readonly error = signal<unknown>(undefined);
   /** The number of changes that the store has yet to make. */
   readonly waiting = signal(0);
-  readonly #store = new RemoteStore();
+  readonly store = new RemoteStore();
   #queue = Promise.resolve();
 
   /** `onRead` follows each reading that succeeds. What it throws is the session's error. */
@@ -34,6 +38,7 @@ export class Session {
   }
 
   read(changes: ReadOptions) {
+    if (!this.#dropCompletion()) return;
     const options = (this.options.value = { ...this.options.value, ...changes });
     this.#change(async () => {
       if (!(await this.#openSaved())) await this.#openTable(options);
@@ -57,23 +62,34 @@ export class Session {
 
   setDate(date: number | null, order?: Order) {
     this.columns.value = { ...this.columns.value, date };
-    this.#change(async () => (this.dates.value = await this.#store.call("setDates", date, order)));
+    this.#change(async () => (this.dates.value = await this.store.call("setDates", date, order)));
   }
 
   setGroup(group: number | null) {
     this.columns.value = { ...this.columns.value, group };
     if (this.results.value) this.results.value.group.value = null;
-    this.#change(async () => (this.groups.value = await this.#store.call("setGroups", group)));
+    this.#change(async () => (this.groups.value = await this.store.call("setGroups", group)));
   }
 
-  start(model: Model, topics: string[]) {
+  start(model: Model, topics: string[], taught?: Uint8Array) {
     const { text, titles } = this.columns.value;
-    const run = new Run(new Results(this.#store), model, { text, titles, topics });
+    const run = new Run(new Results(this.store), model, { text, titles, topics, taught });
     batch(() => {
       this.results.value = run.results;
       this.run.value = run;
     });
     void run.resume();
+  }
+
+  complete(model: Model, column: LabelColumn) {
+    if (!this.#dropCompletion()) return;
+    this.completion.value = new Completion(this.store, model, column, this.columns.value);
+    void this.completion.value.resume();
+  }
+
+  /** Whether closing it would lose work. */
+  get unsaved(): boolean {
+    return (this.results.value?.unsaved ?? false) || (this.completion.value?.unsaved ?? false);
   }
 
   /** Drops the results, unless the user would rather keep them. Says whether they are gone. */
@@ -85,28 +101,35 @@ export class Session {
   }
 
   close() {
-    this.#store.close();
+    this.run.value?.cancel();
+    this.completion.value?.cancel();
+    this.store.close();
+  }
+
+  /** Says whether it is gone. */
+  #dropCompletion(): boolean {
+    if (this.completion.value?.unsaved && !confirm(words.value.file.discard)) return false;
+    this.completion.value?.cancel();
+    this.completion.value = undefined;
+    return true;
   }
 
   /** Says whether the file is a saved report. */
   async #openSaved(): Promise<boolean> {
-    const saved = await this.#store.call("openSaved", this.file);
+    const saved = await this.store.call("openSaved", this.file);
     if (!saved) return false;
     this.groups.value = saved.groups;
-    this.results.value = new Results(this.#store, saved.progress);
+    this.results.value = new Results(this.store, saved.progress);
     return true;
   }
 
   async #openTable(options: ReadOptions) {
-    const table = await this.#store.call("open", this.file, options).catch((error: unknown) => {
+    const table = await this.store.call("open", this.file, options).catch((error: unknown) => {
       this.table.value = undefined;
       throw error;
     });
     const { date, group } = table.proposal;
-    const [dates, groups] = await Promise.all([
-      this.#store.call("setDates", date),
-      this.#store.call("setGroups", group),
-    ]);
+    const [dates, groups] = await Promise.all([this.store.call("setDates", date), this.store.call("setGroups", group)]);
     batch(() => {
       this.table.value = table;
       this.columns.value = table.proposal;
@@ -145,7 +168,7 @@ function replaceSession(next: Session) {
 function admit(read: Session) {
   if (read !== candidate.value) return;
   if (read.table.value?.rows === 0) throw new Problem("empty-file");
-  if (session.value?.discard() === false) {
+  if (session.value?.unsaved && !confirm(words.value.file.discard)) {
     dropCandidate();
     return;
   }
@@ -158,10 +181,10 @@ function admit(read: Session) {
 export function openTable(file: File) {
   dropCandidate();
   const next = new Session(file, admit);
-  if (session.value?.results.value) candidate.value = next;
+  if (session.value?.results.value ?? session.value?.completion.value) candidate.value = next;
   else replaceSession(next);
 }
 
 addEventListener("beforeunload", (event) => {
-  if (session.value?.results.value?.unsaved) event.preventDefault();
+  if (session.value?.unsaved) event.preventDefault();
 });

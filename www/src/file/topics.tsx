@@ -6,6 +6,7 @@ import { splitNames } from "../names.js";
 import { MAX_NAME, MAX_TOPICS } from "../table/limits.js";
 import { TextField } from "../ui/fields.js";
 import type { Session } from "./session.js";
+import { TaughtChoice, useTaught } from "./taught.js";
 import { PRESETS, topicList as list } from "./topic-list.js";
 
 export function Topics({ session }: { session: Session }) {
@@ -14,6 +15,8 @@ export function Topics({ session }: { session: Session }) {
   const hasAspects = current?.tasks.includes("aspects") ?? true;
   const topics = hasAspects ? splitNames(list.value) : [];
   const dates = session.dates.value;
+  const taught = useTaught(session);
+  const canLearn = current?.tasks.includes("embed") ?? true;
   const tooLong = topics.find((name) => Array.from(name).length > MAX_NAME);
   const obstacle = [
     topics.length > MAX_TOPICS && t.tooMany(count(MAX_TOPICS)),
@@ -43,13 +46,19 @@ export function Topics({ session }: { session: Session }) {
       ) : (
         <p class="quiet">{t.noAspects}</p>
       )}
+      {canLearn && <TaughtChoice topics={taught.result?.topics} error={taught.error} />}
       <div class="actions">
         <button
           id="start"
           class="primary"
-          disabled={Boolean(obstacle) || session.waiting.value > 0 || modelInUse.value}
+          disabled={
+            Boolean(obstacle) ||
+            (canLearn && (taught.stale || taught.error !== undefined)) ||
+            session.waiting.value > 0 ||
+            modelInUse.value
+          }
           onClick={() => {
-            if (current) session.start(current, topics);
+            if (current) session.start(current, topics, canLearn ? taught.result?.bytes : undefined);
           }}
         >
           {t.start}

@@ -1,12 +1,13 @@
 // The second screen: from a file of reviews to a report.
 
 import { untracked, useSignalEffect } from "@preact/signals";
-import { droppedTable } from "../drops.js";
+import { droppedTable, taughtFile } from "../drops.js";
 import { count, words } from "../i18n/index.js";
 import { language } from "../preferences.js";
 import { MAX_FILE_MB, MAX_ROWS } from "../table/limits.js";
 import { FileButton } from "../ui/fields.js";
 import { Candidate } from "./candidate.js";
+import { Complete } from "./complete.js";
 import { Report } from "./report.js";
 import { sampleFile } from "./sample.js";
 import { candidate, openTable, session } from "./session.js";
@@ -26,6 +27,7 @@ export function FileView() {
   });
   const current = session.value;
   const results = current?.results.value;
+  const table = current?.table.value;
   const picker = (
     <FileButton id="table-file" accept={ACCEPTED} primary={!current} onPick={openTable}>
       {current ? t.another : t.choose}
@@ -36,6 +38,7 @@ export function FileView() {
       <div class="stack">
         {candidate.value && <Candidate session={candidate.value} />}
         <Setup session={current}>{picker}</Setup>
+        {table && (!results || current.completion.value) && <Complete key={current} session={current} table={table} />}
         {results && <Report key={results} session={current} results={results} />}
       </div>
     );
@@ -55,6 +58,7 @@ export function FileView() {
           {t.sample}
         </button>
       </div>
+      {taughtFile.value && <p role="status">{words.value.marks.waiting(taughtFile.value.name)}</p>}
       <small>{t.limits(count(MAX_ROWS), count(MAX_FILE_MB))}</small>
     </section>
   );

@@ -30,6 +30,9 @@ export const count = (value: number) => formats.whole.value.format(value);
 export const percent = (share: number) => formats.percent.value.format(share);
 export const megabytes = (bytes: number) => count(Math.max(1, bytes / 1e6));
 
+const languages = computed(() => new Intl.DisplayNames(language.value, { type: "language" }));
+export const languageName = (code: string) => languages.value.of(code);
+
 export const duration = (seconds: number) =>
   seconds < 90 ? formats.seconds.value.format(Math.max(1, seconds)) : formats.minutes.value.format(seconds / 60);
 

@@ -17,12 +17,15 @@ declare module "reader:bindings" {
   }
 
   export class Analysis {
-    constructor(topics: string[]);
+    constructor(topics: string[], taught?: Uint8Array);
+    topics(): string[];
+    taught(lessons: string): Uint8Array<ArrayBuffer>;
+    mostTelling(lessons: string, topic: string | null): number | undefined;
     static open(json: string): Analysis;
     push(result: unknown): void;
     repeat(row: number): void;
     place(places: string): void;
-    report(edits: string, group: string | null): string;
+    report(lessons: string, edits: string, group: string | null): string;
     free(): void;
   }
 }

@@ -47,7 +47,7 @@ function namesByRow(themes: Theme[]): Map<number, string> {
 }
 
 /** Numbers those of `names` that are taken, so that no column of the user's is shadowed. */
-function distinctNames(names: string[], others: string[]): string[] {
+export function distinctNames(names: string[], others: string[]): string[] {
   const taken = new Set(others.map(foldName));
   return names.map((name) => {
     let free = name;

@@ -8,3 +8,6 @@ export const MAX_TOPICS = 20;
 export const MAX_NAME = 200;
 /** The filter lists only the largest groups. */
 export const MAX_GROUPS = 500;
+/** The engine enforces it. This copy keeps columns of free text from being offered as labels. */
+export const MAX_LABELS = 256;
+export const MAX_TAUGHT_MB = 64;

@@ -5,7 +5,8 @@ import type { Mark } from "../marks.js";
 import type { Text } from "./saved.js";
 import { select, type Selection, themeOf, verdictOf } from "./selection.js";
 
-interface Quote extends Text, Pick<Verdict, "label" | "score"> {
+export interface Quote extends Text, Pick<Verdict, "label" | "score"> {
+  row: number;
   date?: string;
   group?: string;
   marks: Mark[];
@@ -31,22 +32,27 @@ export const clip = (text: string, length: number) => (text.length > length ? `$
 
 export function quotePage(report: Report, request: Request, textOf: (row: number) => Text | undefined): QuotePage {
   const { group, selection, from, count } = request;
-  const { marks = [], quotes = [] } = themeOf(report, selection) ?? {};
-  const tone = "subject" in selection && selection.subject?.kind === "praise" ? "positive" : "negative";
   const whole = textOf(0) !== undefined;
-  const clauses = new Map(quotes.map(({ row, text }) => [row, text]));
+  const clauses = new Map(themeOf(report, selection)?.quotes.map(({ row, text }) => [row, text]));
   const rows = select(report, group, selection).filter((row) => whole || clauses.has(row));
-
-  function quote(row: number): Quote {
-    const { line, title = "", text } = textOf(row) ?? { line: row + 1, text: clauses.get(row) ?? "" };
-    const own = marks.filter((mark) => whole && mark.row === row);
-    return {
-      ...verdictOf(report.rows[row]),
-      line,
-      title: clip(title, LONGEST_QUOTE),
-      text: clip(text, Math.max(LONGEST_QUOTE, own[0]?.end ?? 0)),
-      marks: own.map(({ start, end }) => ({ kind: "aspect", tone, start, end })),
-    };
-  }
+  const quote = (row: number) => {
+    const text = textOf(row);
+    if (text) return quoteOf(report, selection, row, text);
+    return { ...quoteOf(report, selection, row, { line: row + 1, text: clauses.get(row) ?? "" }), marks: [] };
+  };
   return { total: rows.length, quotes: rows.slice(from, from + count).map(quote), whole };
+}
+
+/** One review, with the clause marked for which it is in the selection. */
+export function quoteOf(report: Report, selection: Selection, row: number, { line, title = "", text }: Text): Quote {
+  const tone = "subject" in selection && selection.subject?.kind === "praise" ? "positive" : "negative";
+  const own = themeOf(report, selection)?.marks.filter((mark) => mark.row === row) ?? [];
+  return {
+    ...verdictOf(report.rows[row]),
+    row,
+    line,
+    title: clip(title, LONGEST_QUOTE),
+    text: clip(text, Math.max(LONGEST_QUOTE, own[0]?.end ?? 0)),
+    marks: own.map(({ start, end }) => ({ kind: "aspect", tone, start, end })),
+  };
 }

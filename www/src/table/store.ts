@@ -1,10 +1,12 @@
 // Holds an open file and its report. It lives in a worker, so that the page only ever handles small pieces of them.
 
+import type { Example } from "undertone";
 import { Problem } from "../problem.js";
 import { type ExportWords, resultColumns } from "./export.js";
+import { type Guess, type LabelColumn, labelColumns, Labelling } from "./labelling.js";
 import { MAX_GROUPS } from "./limits.js";
 import { type Answer, type PendingPost, type Progress, Queue } from "./queue.js";
-import { clip, type QuotePage, quotePage } from "./quotes.js";
+import { clip, type Quote, quoteOf, type QuotePage, quotePage } from "./quotes.js";
 import type { Columns, DateColumn, GroupColumn, Order, ReadOptions, TableInfo } from "./reader-types.js";
 import { OpenFile } from "./reader.js";
 import { type Edit, Reporter, type View } from "./reporter.js";
@@ -23,6 +25,8 @@ export interface GroupInfo {
 
 export interface Job extends Pick<Columns, "text" | "titles"> {
   topics: string[];
+  /** The file of what was taught before. */
+  taught?: Uint8Array;
 }
 
 const LONGEST_GROUP = 200;
@@ -44,6 +48,7 @@ export class Store {
   #topics: string[] = [];
   #queue: Queue | undefined;
   #reporter: Reporter | undefined;
+  #labelling: Labelling | undefined;
   /** Of a saved report. */
   #source: Source | undefined;
 
@@ -88,15 +93,25 @@ export class Store {
     return groupInfo(groups);
   }
 
-  /** Drops the findings so far. */
-  async begin(job: Job): Promise<Progress> {
+  /** Checks a file of what was taught, and gives the topics that it corrects. */
+  async taughtTopics(taught: Uint8Array): Promise<string[]> {
     const { Analysis } = await this.#start();
+    const analysis = attempt(() => new Analysis([], taught));
+    const topics = analysis.topics();
+    analysis.free();
+    return topics;
+  }
+
+  /** Drops the findings so far. Gives the topics to ask: the job's, and those that were corrected. */
+  async begin(job: Job): Promise<{ progress: Progress; topics: string[] }> {
+    const { Analysis } = await this.#start();
+    const analysis = attempt(() => new Analysis(job.topics, job.taught));
     this.#reporter?.close();
-    this.#reporter = new Reporter(new Analysis(job.topics));
+    this.#reporter = new Reporter(analysis);
     this.#reporter.place(this.#days, this.#groups);
-    this.#topics = job.topics;
+    this.#topics = analysis.topics();
     this.#queue = new Queue(present(this.#file).posts(job), this.#reporter);
-    return this.record([]);
+    return { progress: this.record([]), topics: this.#topics };
   }
 
   pending(from: number, size: number): PendingPost[] {
@@ -115,6 +130,40 @@ export class Store {
   quotes(view: View, selection: Selection, from: number, count: number): QuotePage {
     const report = present(this.#reporter).report(view);
     return quotePage(report, { group: view.group, selection, from, count }, (row) => this.#textOf(row));
+  }
+
+  /** The review whose answer would teach most about a topic, or without one about the sentiment. */
+  mostTelling(view: View, topic: string | null): Quote | null {
+    const row = present(this.#reporter).mostTelling(view.edits, topic);
+    const text = row === undefined ? undefined : this.#textOf(row);
+    if (row === undefined || !text) return null;
+    const selection = topic === null ? {} : { subject: { kind: "topic", name: topic } as const };
+    return quoteOf(present(this.#reporter).report(view), selection, row, text);
+  }
+
+  taught(edits: readonly Edit[]): Blob {
+    return present(this.#reporter).taught(edits);
+  }
+
+  labelColumns(columns: Pick<Columns, "text" | "titles">): LabelColumn[] {
+    return labelColumns(present(this.#file), columns);
+  }
+
+  /** Starts to fill in a column, and gives the rows to learn from. */
+  beginLabels(column: number, columns: Pick<Columns, "text" | "titles">): Example[] {
+    return (this.#labelling = new Labelling(present(this.#file), column, columns)).examples();
+  }
+
+  nextLabels(guesses: Guess[], count: number): PendingPost[] {
+    return present(this.#labelling).next(guesses, count);
+  }
+
+  labelCounts() {
+    return present(this.#labelling).counts();
+  }
+
+  exportLabels(...args: Parameters<Labelling["export"]>): Blob {
+    return present(this.#labelling).export(...args);
   }
 
   /** Every row of the table, also those that have no finding yet. */

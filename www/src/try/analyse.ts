@@ -1,6 +1,6 @@
 // The calls behind the first screen.
 
-import type { Aspect, Backend, Model, Sentiment } from "undertone";
+import { type Aspect, type Backend, type Model, type Sentiment, UndertoneError } from "undertone";
 import { Problem } from "../problem.js";
 
 /** A longer text would hold up typing, with its thousands of marks. */
@@ -11,8 +11,10 @@ export const PAUSE = 120;
 export interface Analysis {
   text: string;
   sentiment: Sentiment;
-  /** Those that the model found, then those that were asked for. */
-  aspects: Aspect[];
+  /** The terms that the model found. Left out if it cannot look for any. */
+  found?: Aspect[];
+  /** The topics that were asked. */
+  asked: Aspect[];
   backend: Backend;
   milliseconds: number;
 }
@@ -23,19 +25,21 @@ interface Input {
   image?: File;
 }
 
+/** A model may judge no aspects, or only those that are named. */
+function unlessUnsupported(error: unknown): undefined {
+  if (!(error instanceof UndertoneError && error.code === "unsupported-task")) throw error;
+}
+
 export async function analyse(model: Model, { text, topics, image }: Input, signal: AbortSignal): Promise<Analysis> {
   if (text.length > MAX_TEXT) throw new Problem("text-too-long", MAX_TEXT);
   if (image && !model.pictures) throw new Problem("no-pictures");
   const began = performance.now();
-  const judge = async (aspects?: string[]) =>
-    model.tasks.includes("aspects") && aspects?.length !== 0
-      ? (await model.aspects({ text, image, aspects }, { signal })).aspects
-      : [];
+  const judge = async (aspects?: string[]) => (await model.aspects({ text, image, aspects }, { signal })).aspects;
   const [sentiment, found, asked] = await Promise.all([
     model.sentiment({ text, image }, { signal, sentences: !image }),
-    judge(),
-    judge(topics),
+    judge().catch(unlessUnsupported),
+    topics.length > 0 && model.tasks.includes("aspects") ? judge(topics) : [],
   ]);
   const milliseconds = performance.now() - began;
-  return { text, sentiment, aspects: [...found, ...asked], backend: model.backend, milliseconds };
+  return { text, sentiment, found, asked, backend: model.backend, milliseconds };
 }

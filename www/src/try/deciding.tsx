@@ -8,7 +8,7 @@ import { useAnswer } from "../ui/use-answer.js";
 import { Track } from "../ui/verdict.js";
 import { type Analysis, PAUSE } from "./analyse.js";
 
-/** Explaining reads a sentence again for each of its words, so for a longer text it waits to be asked. */
+/** Explaining costs more than the verdict itself, so for a longer text it waits to be asked. */
 const LONGEST_UNASKED = 1000;
 const SHOWN = 6;
 

@@ -37,15 +37,12 @@ function SarcasmResult() {
     [current, post.text, ...lists],
     PAUSE,
   );
-  const t = words.value;
   return (
     <>
-      <ErrorNotice error={error}>
-        <button onClick={retry}>{t.app.retry}</button>
-      </ErrorNotice>
+      <ErrorNotice error={error} retry={retry} />
       {result && (
         <div class="card" aria-busy={stale}>
-          <VerdictPanel id="sarcasm" title={t.sarcasm.title} verdict={{ ...result, score: null }} />
+          <VerdictPanel id="sarcasm" title={words.value.sarcasm.title} verdict={{ ...result, score: null }} />
         </div>
       )}
     </>

@@ -1,11 +1,13 @@
 // The first screen: a text, perhaps a picture, and what the model makes of them.
 
+import type { Verdict } from "undertone";
 import { words } from "../i18n/index.js";
-import { model, withAddOn } from "../model.js";
+import { loading, model, withAddOn } from "../model.js";
 import { splitNames } from "../names.js";
 import { FileButton, TextField } from "../ui/fields.js";
 import { ErrorNotice } from "../ui/notice.js";
 import { useAnswer } from "../ui/use-answer.js";
+import { Badge } from "../ui/verdict.js";
 import { analyse, PAUSE } from "./analyse.js";
 import { examples } from "./examples.js";
 import { Result } from "./result.js";
@@ -19,7 +21,11 @@ export function TryView() {
   const input = { text: text.value, topics: splitNames(topics.value) };
   const inputs = [current, input.text, input.topics.join()];
   const hasText = input.text.trim() !== "";
-  const alone = useAnswer(current && hasText ? (signal) => analyse(current, input, signal) : undefined, inputs, PAUSE);
+  const alone = useAnswer(
+    current && hasText ? (signal) => withAddOn(analyse(current, input, signal)) : undefined,
+    inputs,
+    PAUSE,
+  );
   const seen = useAnswer(
     current &&
       image &&
@@ -33,6 +39,7 @@ export function TryView() {
   return (
     <div class="try">
       <section class="card stack" aria-label={t.input}>
+        <Glance verdict={(withPicture ?? alone.result)?.sentiment} />
         <TextField id="text" label={t.text} state={text} rows={6} placeholder={t.placeholder} />
         <div id="examples" class="actions" role="group" aria-label={t.examples}>
           <span class="quiet">{t.examples}</span>
@@ -49,16 +56,23 @@ export function TryView() {
         {current?.tasks.includes("sarcasm") && <Sarcasm />}
       </section>
       <div class="stack">
-        <ErrorNotice error={failed?.error}>
-          <button onClick={failed?.retry}>{words.value.app.retry}</button>
-        </ErrorNotice>
+        <ErrorNotice error={failed?.error} retry={failed?.retry} />
         {(alone.result ?? withPicture) ? (
           <Result alone={alone.result} withPicture={withPicture} busy={alone.stale || seen.stale} />
         ) : (
-          !failed && <p class="placeholder">{hasText || image ? t.waiting : t.empty}</p>
+          !failed && (current ?? loading.value) && <p class="placeholder">{hasText || image ? t.waiting : t.empty}</p>
         )}
       </div>
     </div>
+  );
+}
+
+/** On a narrow screen the result is below the keyboard, so its label is repeated above the text. */
+function Glance({ verdict }: { verdict?: Verdict }) {
+  return (
+    <p id="glance" aria-hidden="true">
+      {verdict && <Badge verdict={verdict} />}
+    </p>
   );
 }
 

@@ -1,7 +1,7 @@
 // Warnings, and failures with what to do about them.
 
 import type { ComponentChildren } from "preact";
-import { UndertoneError } from "undertone";
+import { type ErrorCode, UndertoneError } from "undertone";
 import { count, words } from "../i18n/index.js";
 import { messageOf, Problem } from "../problem.js";
 
@@ -13,10 +13,22 @@ export function Notice({ id, children }: { id?: string; children: ComponentChild
   );
 }
 
-/** Shows nothing without an error. The children are the ways out. */
-export function ErrorNotice({ error, children }: { error: unknown; children?: ComponentChildren }) {
+/** The package's errors that may pass. All others would come again. */
+const PASSING: ErrorCode[] = ["download-failed", "damaged-model", "engine-crashed", "backend-failed"];
+
+interface Props {
+  error: unknown;
+  /** Offered only where it can help. */
+  retry?: () => void;
+  /** Further ways out. */
+  children?: ComponentChildren;
+}
+
+/** Shows nothing without an error. */
+export function ErrorNotice({ error, retry, children }: Props) {
   if (error === undefined) return null;
   const t = words.value;
+  const mayPass = error instanceof UndertoneError ? PASSING.includes(error.code) : !(error instanceof Problem);
   const advice: Partial<Record<string, string>> = t.errors;
   return (
     <div class="notice error" role="alert">
@@ -28,7 +40,10 @@ export function ErrorNotice({ error, children }: { error: unknown; children?: Co
           <small lang="en">{messageOf(error)}</small>
         </>
       )}
-      {children && <div class="actions">{children}</div>}
+      <div class="actions">
+        {retry && mayPass && <button onClick={retry}>{t.app.retry}</button>}
+        {children}
+      </div>
     </div>
   );
 }

@@ -8,10 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
-use undertone::{AspectQuery, Code, Error, Finding, Model, Options, Post, PostsAndErrors};
+use undertone::{AspectQuery, Code, Error, Finding, Model, Options, Post, PostsAndErrors, Taught};
 use undertone_data::{Reader, Row, posts};
 use undertone_nets::Backend;
-use undertone_report::{MAX_ROWS, Report, Review, check_limits};
+use undertone_report::{MAX_ROWS, Report, Review, check_limits, topics_to_ask};
 
 use crate::args::{BackendName, ReportFormat, Reporting};
 use crate::{models, terminal};
@@ -21,12 +21,14 @@ const CHUNK_ROWS: usize = 32;
 
 pub fn run(args: &Reporting) -> Result<()> {
     let topics: Vec<String> = args.topics.iter().map(|topic| topic.trim().into()).collect();
+    let taught = args.taught.as_deref().map(models::open_taught).transpose()?;
+    let topics = taught.as_ref().map(|taught| topics_to_ask(&topics, taught)).unwrap_or(topics);
     let (rows, unit) = read(args)?;
     check_limits(rows.len(), &topics)?;
     let (dates, groups) = (columns::dates(&rows, unit, args.date_order), columns::groups(&rows));
-    let findings = match args.backend {
-        BackendName::Cpu => find(&models::on_all_cores(args.model.as_deref())?, &rows, &topics),
-        BackendName::Gpu => find(&models::on_gpu(args.model.as_deref())?, &rows, &topics),
+    let findings = match args.engine.backend {
+        BackendName::Cpu => find(&models::on_all_cores(args.engine.model.as_deref())?, &rows, &topics, taught.as_ref()),
+        BackendName::Gpu => find(&models::on_gpu(args.engine.model.as_deref())?, &rows, &topics, taught.as_ref()),
     }?;
     let reviews = findings.into_iter().zip(dates).zip(groups);
     let reviews: Vec<_> =
@@ -36,7 +38,7 @@ pub fn run(args: &Reporting) -> Result<()> {
     let errors = reviews.iter().enumerate().filter_map(|(index, review)| Some((index, review.as_ref().err()?)));
     errors.clone().for_each(|(index, error)| terminal::tell(&format!("{}{error}", place(index))));
 
-    let report = Report::new(&reviews, &topics)?;
+    let report = Report::taught(&reviews, &topics, taught.as_ref())?;
     let shown =
         match args.format.unwrap_or(if stdout().is_terminal() { ReportFormat::Table } else { ReportFormat::Json }) {
             ReportFormat::Table => table::show(&report, place),
@@ -69,11 +71,13 @@ fn find<B: Backend>(
     model: &Model<B>,
     rows: &[undertone::Result<Row>],
     topics: &[String],
+    taught: Option<&Taught>,
 ) -> Result<Vec<undertone::Result<Finding>>>
 where
     Model<B>: Sync,
 {
     model.require_report(!topics.is_empty())?;
+    taught.map(|taught| model.require_taught(taught)).transpose()?;
     let aspects: Vec<_> = topics.iter().cloned().map(AspectQuery::Name).collect();
     let post = |row: &undertone::Result<Row>| {
         Ok(Post { aspects: Some(aspects.clone()), ..posts::words(row.as_ref().map_err(Clone::clone)?) })

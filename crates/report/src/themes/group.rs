@@ -1,9 +1,9 @@
 //! The clauses around one centre: whether they say anything, and whether another group says the same.
 
-use undertone::{Clause, dot};
+use undertone::{Clause, add, dot};
 
 use super::Said;
-use super::space::{add, meaning};
+use super::space::meaning;
 use crate::quotes::Candidate;
 use crate::ranking::{ranked, union};
 

@@ -1,10 +1,10 @@
 //! Learns the centres of themes from a sample of clauses. The data decide how many there are.
 
 use kodama::{Dendrogram, LinkageState, MethodChain};
-use undertone::dot;
+use undertone::{add, dot};
 
 use super::Said;
-use super::space::{Space, add, with_length};
+use super::space::{Space, with_length};
 
 /// Two clusters are joined while the mean product of their clauses' points is at least this. Unrelated ones have 0.
 const ALIKE: f32 = 0.04;

@@ -18,7 +18,8 @@ const MOST_CHARACTERS: usize = 80;
 
 /// Words that tie a clause to the one before it, and mean nothing at the start of a name.
 const LINKS: &str = "but and also that so then however although because plus or yet now nhưng và mà còn thì nên lại \
-    但是 不过 而且 还有 就是 可是 然后 结果 但 不過 還有 然後 結果";
+    但是 不过 而且 还有 就是 可是 然后 结果 但 不過 還有 然後 結果 \
+    pero y aunque mas porém mais et aber und maar en però но и а ama ve tapi dan でも 근데 하지만 لكن ولكن";
 
 /// The name of a group of clauses, in other words than the names that are `taken` if it has such a clause.
 pub(super) fn name(members: &[Member], taken: &[&str]) -> String {

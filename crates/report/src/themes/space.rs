@@ -4,7 +4,7 @@
 //! file's clauses have in common tells no theme from another.
 
 use rustc_hash::FxHashSet;
-use undertone::{Clause, dot};
+use undertone::{Clause, add, dot};
 
 use super::Said;
 use super::vocabulary::Vocabulary;
@@ -19,12 +19,6 @@ const LONGEST_MEAN: f32 = 0.6;
 const DOUBT: f32 = 3.0;
 /// A clause of fewer words than this says less, and gets a shorter point.
 const FULL_LENGTH: f32 = 6.0;
-
-/// Adds `weight` times a vector to a sum, which may start empty.
-pub(super) fn add(sum: &mut Vec<f32>, vector: &[f32], weight: f32) {
-    sum.resize(sum.len().max(vector.len()), 0.0);
-    sum.iter_mut().zip(vector).for_each(|(sum, value)| *sum += weight * value);
-}
 
 /// The vector at this length, unless it is zero.
 pub(super) fn with_length(mut vector: Vec<f32>, length: f32) -> Vec<f32> {
@@ -41,7 +35,7 @@ fn mean(vectors: impl ExactSizeIterator<Item = Vec<f32>>) -> Vec<f32> {
 
 /// The clause's unit embedding.
 pub(super) fn meaning(clause: &Clause) -> Vec<f32> {
-    with_length(clause.meaning.values().collect(), 1.0)
+    clause.meaning.direction()
 }
 
 fn centred(mut vector: Vec<f32>, mean: &[f32]) -> Vec<f32> {

@@ -4,9 +4,8 @@
 //! name weigh nothing, in any language and without a list.
 
 use rustc_hash::FxHashMap;
-use undertone::dot;
+use undertone::{add, dot};
 
-use super::space::add;
 use crate::ranking::{ranked, ranks};
 use crate::words::Word;
 

@@ -8,7 +8,8 @@ const WIDTH: usize = 96;
 
 pub fn review(tone: Tone) -> Review {
     let label = format!("{tone:?}").to_lowercase();
-    let finding = Finding { label, score: Some(0.0), tone, mentions: Vec::new(), clauses: Vec::new() };
+    let (mentions, clauses, legibility, gist) = Default::default();
+    let finding = Finding { label, score: Some(0.0), tone, mentions, clauses, legibility, gist };
     Review { finding, date: None, group: None }
 }
 

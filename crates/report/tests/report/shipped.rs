@@ -8,16 +8,12 @@ use undertone::{AspectQuery, Code, Finding, Model, Options, Post, Tone, Units};
 use undertone_cpu::Cpu;
 use undertone_report::Review;
 
+use crate::files;
 use crate::made_up::report_with;
 
 const TOPICS: [&str; 2] = ["delivery", "price"];
 
-fn open(path: &str) -> Model<Cpu> {
-    Model::open(&std::fs::read(format!("{}/../../{path}", env!("CARGO_MANIFEST_DIR"))).unwrap(), Cpu::default())
-        .unwrap()
-}
-
-static MODEL: LazyLock<Model<Cpu>> = LazyLock::new(|| open("models/core.safetensors"));
+static MODEL: LazyLock<Model<Cpu>> = LazyLock::new(|| files::model(Cpu::default()));
 
 fn post(text: &str) -> Post {
     let aspects = TOPICS.map(|topic| AspectQuery::Name(topic.into()));
@@ -139,7 +135,7 @@ fn one_complaint_is_one_theme_in_any_wording_and_language() {
 
 #[test]
 fn a_model_without_an_embedding_finds_no_clauses_and_makes_no_report() {
-    let model = open("tests/fixtures/format-1.safetensors");
+    let model = Model::open(&files::read("tests/fixtures/format-1.safetensors"), Cpu::default()).unwrap();
     let posts = [Post { text: "the tea was bad".into(), ..Post::default() }];
     let finding = block_on(model.findings(&posts, Options::default())).unwrap().remove(0).unwrap();
     let whole = block_on(model.sentiment(&posts, Options::default())).unwrap().remove(0).unwrap();

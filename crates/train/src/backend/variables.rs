@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor, Var};
+use undertone::file::WORDS;
 use undertone_nets::{Error, Result, Weights};
 
 use crate::backend::{Affine, Candle};
 
 /// Float tensors by name.
 pub type Tensors = BTreeMap<String, Tensor>;
-
-/// The word embeddings stay as the base has them, so that a dropped piece can be added back later.
-pub const WORDS: &str = "embeddings.word_embeddings.weight";
 
 /// Makes a variable of each weight that a network asks for: from the given start, or at random for a new head.
 pub struct Variables {

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use undertone::text::{Tokenizer, Vocabulary, is_han};
+use undertone::text::{Tokenizer, Vocabulary, is_han, is_thai, is_unspaced};
 
 /// The least normalised pointwise mutual information (Bouma 2009) of two parts, and the fewest times that they meet.
 const LEAST_ASSOCIATION: f64 = 0.5;
 const LEAST_COUNT: usize = 12;
 const LONGEST_CHINESE: usize = 4;
+const LONGEST_THAI: usize = 10;
 
 /// The compounds of the texts, sorted. A second round joins Chinese ones with a further part.
 pub(crate) fn find(vocabulary: &Vocabulary, texts: &[&str]) -> Result<Vec<Box<str>>> {
@@ -46,12 +47,13 @@ fn associated_pairs(tokenizer: &Tokenizer, texts: &[&str]) -> Vec<Box<str>> {
     associated.filter_map(|((first, second), _)| Some(joined(first, second)?.into())).collect()
 }
 
-/// The word that two parts could be: a few Chinese characters, or two syllables with a diacritic between them.
+/// The word that two parts could be: a few Chinese or Thai characters, or two syllables with a diacritic between them.
 fn joined(first: &str, second: &str) -> Option<String> {
     let letters = || first.chars().chain(second.chars());
-    if letters().all(is_han) {
-        return (letters().count() <= LONGEST_CHINESE).then(|| format!("{first}{second}"));
+    if letters().any(is_unspaced) {
+        let is = |script: fn(char) -> bool, longest| letters().all(script) && letters().count() <= longest;
+        return (is(is_han, LONGEST_CHINESE) || is(is_thai, LONGEST_THAI)).then(|| format!("{first}{second}"));
     }
-    let syllables = letters().all(|c| c.is_alphabetic() && !is_han(c)) && letters().any(|c| !c.is_ascii());
+    let syllables = letters().all(char::is_alphabetic) && letters().any(|c| !c.is_ascii());
     syllables.then(|| format!("{first} {second}"))
 }

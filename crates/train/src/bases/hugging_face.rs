@@ -31,11 +31,7 @@ pub(super) fn import(repository: &Repository) -> Result<(Spec, Tensors)> {
         tensors.insert(name.replace("cls.predictions.transform", "verbalizer.transform"), tensor.to_dtype(DType::F32)?);
     }
     let window = encoder.max_position_embeddings.saturating_sub(Spec::PROMPT_ROOM);
-    let (languages, questions) = Default::default();
-    Ok((
-        Spec { encoder, window, languages, questions, spans: false, embeds: false, vocabulary, transfer: None },
-        tensors,
-    ))
+    Ok((Spec::bare(encoder, window, vocabulary), tensors))
 }
 
 /// Reads the pieces of a Hugging Face `tokenizer.json`. Normalisation is always our own.
@@ -73,5 +69,6 @@ fn vocabulary(tokenizer: &Value) -> Result<Vocabulary> {
         stand_ins: BTreeMap::new(),
         guard: Default::default(),
         compounds: Vec::new(),
+        packs: Vec::new(),
     })
 }

@@ -1,8 +1,9 @@
 //! The model that training starts from: a BERT-family one by hub name or folder, or one of our own files.
 
-mod compounds;
+pub(crate) mod compounds;
 mod hub;
 mod hugging_face;
+pub(crate) mod origin;
 pub(crate) mod prepare;
 pub(crate) mod timm;
 pub(crate) mod verbalizer;

@@ -4,22 +4,28 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use candle_core::{DType, Device, Tensor};
-use undertone::file::ModelFile;
+use undertone::file::{ModelFile, WORDS};
 use undertone::spec::Task;
 use undertone_data::{Aspect, Options, Row, read_all};
 
 use super::vocabulary::{self, Texts};
 use super::{compounds, verbalizer};
-use crate::backend::variables::WORDS;
 use crate::bases::Base;
 use crate::files::rounding::Bits;
 use crate::recipe::Recipe;
 use crate::sets::variations::unaccented;
 use crate::sets::{Data, Set, has_text};
 
-/// Opens the base and fits its vocabulary to the rows. Also returns how it is to be rounded.
-pub(crate) fn open_base(recipe: &Recipe, data: &Data, options: &Options, built_in: &[u8]) -> Result<(Base, Bits)> {
-    let mut base = recipe.base.as_deref().map_or_else(|| Base::from_model_file(built_in), Base::open)?;
+/// Opens the base and fits its vocabulary to the rows. Also returns how it is to be rounded. `origin` is the base's
+/// [model file](super::origin), if it is one.
+pub(crate) fn open_base(
+    recipe: &Recipe,
+    data: &Data,
+    options: &Options,
+    origin: Option<&[u8]>,
+) -> Result<(Base, Bits)> {
+    let mut base =
+        origin.map_or_else(|| Base::open(recipe.base.as_deref().unwrap_or_default()), Base::from_model_file)?;
     let rows = || training_rows(data).filter(|row| recipe.vocabulary.ships(row.lang.as_ref()));
     let mut bits = Bits { linear: recipe.bits, words: recipe.vocabulary.bits };
     if base.is_ours() {
@@ -28,7 +34,7 @@ pub(crate) fn open_base(recipe: &Recipe, data: &Data, options: &Options, built_i
             "--vocabulary-from needs a hub base in --from: a model file has lost the other pieces"
         );
         vocabulary::admit(&mut base.spec.vocabulary, &rows().map(|row| row.text.as_str()).collect::<Vec<_>>())?;
-        if recipe.base.is_none() {
+        if let Some(built_in) = origin.filter(|_| recipe.base.is_none()) {
             bits.words = ModelFile::open(built_in)?.matrix(WORDS)?.bits();
         }
     } else {
@@ -81,17 +87,23 @@ fn vocabulary_texts(recipe: &Recipe, data: &Data, options: &Options) -> Result<T
     Ok(texts)
 }
 
-/// Gives the base the heads and questions that the sets teach.
-pub(crate) fn add_questions(base: &mut Base, recipe: &Recipe, sets: &[Set]) -> Result<()> {
-    base.spec.spans = sets.iter().any(|set| set.labels.contains_key(&Task::Term) && set.recipe.unmarked > 0.0);
-    base.spec.embeds = recipe.embedding.is_some();
+/// Gives the base the heads and questions that the sets teach. If it `keeps` its others, they stay as they are.
+pub(crate) fn add_questions(base: &mut Base, recipe: &Recipe, sets: &[Set], keeps: bool) -> Result<()> {
+    let of_terms: Vec<_> = sets.iter().filter(|set| set.labels.contains_key(&Task::Term)).collect();
+    // Names would be asked as topics, and so would never reach what is taught about terms.
+    let is_shadow = |task: Task| task == Task::Topic && !of_terms.is_empty();
+    let kept: Vec<_> = base.spec.questions.keys().copied().filter(|&task| keeps && !is_shadow(task)).collect();
+    base.spec.spans =
+        of_terms.iter().any(|set| set.recipe.unmarked > 0.0) || (keeps && base.spec.spans && of_terms.is_empty());
+    base.spec.embeds = recipe.embedding.is_some() || (keeps && base.spec.embeds);
+    base.spec.inherits.clear();
     if base.spec.embeds {
         // The base's own mean is the target, so the correction starts at nothing.
         let width = base.spec.encoder.hidden_size;
         let zeros = Tensor::zeros((width, width), DType::F32, &Device::Cpu)?;
         base.tensors.entry("embedder.correction.weight".into()).or_insert(zeros);
     }
-    verbalizer::install(base, sets, recipe)
+    verbalizer::install(base, sets, recipe, &kept)
 }
 
 /// Everything that prompts and verbalizers may hold.

@@ -4,20 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use candle_core::{Device, Tensor};
+use undertone::file::WORDS;
 use undertone::spec::{Class, Question, Task};
+use undertone::taught::MAX_LABELS;
 use undertone::text::Tokenizer;
 use undertone::{ABSENT, UNKNOWN};
 
-use crate::backend::variables::WORDS;
 use crate::bases::{Base, WORD_BIAS};
 use crate::recipe::Recipe;
 use crate::sets::labels;
 use crate::sets::{Set, count_labels};
 
-const WEIGHT: &str = "verbalizer.words.weight";
-const BIAS: &str = "verbalizer.words.bias";
-/// More classes than this are a sign of a wrong label column.
-const MAX_CLASSES: usize = 256;
+pub(crate) const WEIGHT: &str = "verbalizer.words.weight";
+pub(crate) const BIAS: &str = "verbalizer.words.bias";
 
 /// Label words for polarities that no recipe describes.
 pub(crate) const POLARITY_WORDS: [&str; 3] = ["bad", "okay", "good"];
@@ -44,13 +43,18 @@ struct Sources {
     rng: fastrand::Rng,
 }
 
-/// Gives the base a question for each task that the sets teach, and no others.
-pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe) -> Result<()> {
+/// Gives the base a question for each task that the sets teach. Of its others, it loses all but those that are `kept`.
+pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe, kept: &[Task]) -> Result<()> {
     let mut sources = Sources::new(base, recipe.seed)?;
     let tasks: BTreeSet<Task> = sets.iter().flat_map(|set| set.labels.keys().copied()).collect();
     ensure!(tasks.iter().any(|&task| task != Task::Sarcasm), "the rows hold no labels for sentiment or aspects");
     let (mut questions, mut rows) = (BTreeMap::new(), Vec::new());
-    for task in tasks {
+    for task in tasks.iter().chain(kept).copied().collect::<BTreeSet<_>>() {
+        if !tasks.contains(&task) {
+            rows.extend(sources.inherited[&task].iter().flat_map(|(_, words)| words.clone()));
+            questions.insert(task, base.spec.questions[&task].clone());
+            continue;
+        }
         let asked = recipe.questions.get(&task);
         let mut classes = classes(task, sets, recipe)?;
         let mut words: Vec<Vec<Word>> = Vec::new();
@@ -67,6 +71,8 @@ pub(crate) fn install(base: &mut Base, sets: &[Set], recipe: &Recipe) -> Result<
         let template = asked.map(|asked| asked.template.clone()).or(inherited).unwrap_or(default_template(task).into());
         questions.insert(task, Question { template, classes, temperature: 1.0 });
     }
+    let labels = |questions: &BTreeMap<Task, Question>| questions.get(&Task::Sentiment).map(Question::labels);
+    base.spec.pooled &= labels(&questions) == labels(&base.spec.questions);
     base.spec.questions = questions;
     base.tensors.insert(BIAS.into(), Tensor::from_iter(rows.iter().map(|word| word.2), &Device::Cpu)?);
     base.tensors
@@ -101,8 +107,8 @@ pub(crate) fn classes(task: Task, sets: &[Set], recipe: &Recipe) -> Result<Vec<C
         names.first().unwrap_or(&"")
     );
     ensure!(
-        names.len() <= MAX_CLASSES,
-        "there are {} different labels, and the limit is {MAX_CLASSES}; is --label-column right?",
+        names.len() <= MAX_LABELS,
+        "there are {} different labels, and the limit is {MAX_LABELS}; is --label-column right?",
         names.len()
     );
     let stars = teaching().all(|set| set.stars) || names.iter().eq(&["1", "2", "3", "4", "5"]);

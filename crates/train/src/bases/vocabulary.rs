@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use anyhow::{Context, Result};
 use candle_core::{Device, Tensor};
 use rayon::prelude::*;
+use undertone::file::WORDS;
 use undertone::text::{LanguageGuard, Markers, Scheme, Tokenizer, Vocabulary, is_han};
 use undertone_nets::Quantized;
 use unicode_script::{Script, UnicodeScript};
 
-use crate::backend::variables::WORDS;
 use crate::bases::{Base, WORD_BIAS};
 use crate::messages::tell;
 use crate::recipe::VocabularyRecipe;
@@ -102,9 +102,9 @@ pub(crate) fn prune(base: &mut Base, texts: &Texts, recipe: &VocabularyRecipe) -
     kept.extend(guests);
     base.spec.vocabulary = Vocabulary {
         scheme: match &full.scheme {
-            Scheme::Unigram { scores } => Scheme::Unigram {
-                scores: kept.iter().map(|&id| (scores[id as usize] * 100.0).round() / 100.0).collect(),
-            },
+            Scheme::Unigram { scores } => {
+                Scheme::Unigram { scores: kept.iter().map(|&id| short(scores[id as usize])).collect() }
+            }
             other => other.clone(),
         },
         pieces: kept.iter().map(|&id| full.pieces[id as usize].clone()).collect(),
@@ -112,6 +112,7 @@ pub(crate) fn prune(base: &mut Base, texts: &Texts, recipe: &VocabularyRecipe) -
         stand_ins: full.stand_ins.clone(),
         guard: if recipe.guard { guard(full, &usage) } else { LanguageGuard::default() },
         compounds: Vec::new(),
+        packs: Vec::new(),
     };
     base.spec.encoder.vocab_size = kept.len();
     let kept = Tensor::new(kept, &Device::Cpu)?;
@@ -122,6 +123,11 @@ pub(crate) fn prune(base: &mut Base, texts: &Texts, recipe: &VocabularyRecipe) -
         *bias = bias.index_select(&kept, 0)?;
     }
     Ok(())
+}
+
+/// A piece's score, with few digits for the file.
+pub(crate) fn short(score: f32) -> f32 {
+    (score * 100.0).round() / 100.0
 }
 
 /// Leaves out the pieces that only guest languages use.
@@ -174,6 +180,7 @@ fn guard(full: &Vocabulary, usage: &Usage) -> LanguageGuard {
         usage.words.keys().filter(|word| is_word(word) && ours(word) > 1.5 * everywhere.get(*word).unwrap_or(&0.0));
     let foreign = everywhere.iter().filter(|(word, share)| ours(word) < 0.1 * **share && ours(word) < STRAY_WORD);
     LanguageGuard {
+        languages: Vec::new(),
         native: top(native.map(|word| (word, ours(word))).collect(), NATIVE_WORDS),
         foreign: top(foreign.map(|(word, share)| (word, *share)).collect(), FOREIGN_WORDS),
     }
@@ -184,7 +191,7 @@ fn guard(full: &Vocabulary, usage: &Usage) -> LanguageGuard {
 pub(crate) fn admit(vocabulary: &mut Vocabulary, texts: &[&str]) -> Result<()> {
     let unreadable = |guard: LanguageGuard| -> Result<usize> {
         let tokenizer = Tokenizer::new(Vocabulary { guard, ..vocabulary.clone() })?;
-        Ok(texts.par_iter().filter(|text| !tokenizer.can_read(&tokenizer.encode(text))).count())
+        Ok(texts.par_iter().filter(|text| !tokenizer.can_read(text)).count())
     };
     let (without_pieces, refused) = (unreadable(LanguageGuard::default())?, unreadable(vocabulary.guard.clone())?);
     let (all, share) = (texts.len(), |count: usize| count as f64 / texts.len().max(1) as f64);

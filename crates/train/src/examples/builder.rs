@@ -15,6 +15,9 @@ use crate::sets::Set;
 use crate::sets::by_id::list_of;
 use crate::sets::variations::{splice, unaccented};
 
+/// The weight of `1 − cos` with the base's embedding. It also holds back the drift that would cost the other verbs.
+const REHEARSAL_WEIGHT: f32 = 3.0;
+
 /// Rows of one set and language, which were read for the same topics.
 #[derive(PartialEq, Eq, Hash)]
 struct Kin<'a> {
@@ -36,6 +39,8 @@ pub(crate) struct Builder<'a> {
     class_weights: BTreeMap<(Task, &'a str), f32>,
     /// Every term of the training rows.
     pub(super) terms: Vec<&'a str>,
+    /// Whether the embedding is held where the base has it.
+    rehearses: bool,
     /// The rows that may be spliced with each other.
     kin: HashMap<Kin<'a>, Vec<&'a Row>>,
 }
@@ -59,7 +64,12 @@ impl<'a> Builder<'a> {
         for set in sets.iter().filter(|set| set.recipe.splice > 0.0) {
             set.train.iter().for_each(|row| kin.entry(Kin::of(set, row)).or_default().push(row));
         }
-        Self { prompter, recipe, class_weights, terms, kin }
+        Self { prompter, recipe, class_weights, terms, kin, rehearses: false }
+    }
+
+    /// The same, where the base's own embedding is the target in a recipe that names none.
+    pub fn rehearsing(self, rehearses: bool) -> Self {
+        Self { rehearses, ..self }
     }
 
     /// With a generator, training examples that vary from epoch to epoch; without, dev examples. A row gives one, or, if
@@ -118,12 +128,10 @@ impl<'a> Builder<'a> {
     }
 
     fn add_embedding(&self, example: &mut Example, set: &Set, row: &Row) {
-        let recipe = self.recipe.embedding.as_ref().filter(|_| set.recipe.embedding && self.prompter.spec().embeds);
-        example.embedding = recipe.map(|recipe| EmbeddingTarget {
-            pieces: self.whole(&row.text).pieces,
-            vector: Vec::new(),
-            weight: recipe.weight,
-        });
+        let rehearsal = (self.rehearses && !set.labels.contains_key(&Task::Term)).then_some(REHEARSAL_WEIGHT);
+        let weight = self.recipe.embedding.as_ref().map(|it| it.weight).or(rehearsal);
+        let target = |weight| EmbeddingTarget { pieces: self.whole(&row.text).pieces, vector: Vec::new(), weight };
+        example.embedding = weight.filter(|_| set.recipe.embedding && self.prompter.spec().embeds).map(target);
         example.passage.embed = example.embedding.is_some();
     }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 
 /// Replaces the file in one step, with its permissions. On Linux the new one has no name until it is whole.
-pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let attempt = || {
         let mut file = AtomicWriteFile::open(path)?;
         file.write_all(bytes)?;
@@ -48,7 +48,7 @@ impl Drop for Claim {
 }
 
 /// Fails if one of the files that a run writes is among those that it reads.
-pub(crate) fn refuse_overwriting(written: &[&Path], read: &[&Path]) -> Result<()> {
+pub fn refuse_overwriting(written: &[&Path], read: &[&Path]) -> Result<()> {
     for (path, real) in written.iter().filter_map(|path| Some((path, path.canonicalize().ok()?))) {
         let is_input = read.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real));
         ensure!(!is_input, "{} is an input, and would be overwritten; choose another output", path.display());

@@ -1,5 +1,5 @@
 //! What training writes: files that are whole or not there, rounded weights, and checkpoints.
 
-pub(crate) mod atomic;
+pub mod atomic;
 pub(crate) mod checkpoint;
 pub(crate) mod rounding;

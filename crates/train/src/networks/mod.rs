@@ -1,6 +1,7 @@
 //! Each network's trainer, and what they all work with.
 
 pub(crate) mod core;
+pub(crate) mod detector;
 pub(crate) mod frozen;
 pub(crate) mod picture;
 pub(crate) mod sarcasm;
@@ -11,19 +12,9 @@ use std::path::Path;
 use undertone_data::Options;
 
 use crate::backend::Candle;
+use crate::bases::origin::BuiltIn;
 use crate::recipe::Recipe;
 use crate::scoring::metrics::Scores;
-
-/// The files that the program carries.
-#[derive(Clone, Copy)]
-pub struct BuiltIn<'a> {
-    /// The model to start from when the recipe names no base.
-    pub core: &'a [u8],
-    /// Its add-on for pictures.
-    pub picture: &'a [u8],
-    /// Its add-on for sarcasm.
-    pub sarcasm: &'a [u8],
-}
 
 /// One training run.
 pub struct Run<'a> {
@@ -46,6 +37,7 @@ pub struct Run<'a> {
 }
 
 /// Dev scores by task and set.
+#[derive(Default)]
 pub struct Outcome {
     /// Of the file that was written.
     pub exported: Vec<(String, Scores)>,
@@ -53,4 +45,6 @@ pub struct Outcome {
     pub float: Vec<(String, Scores)>,
     /// Whether a checkpoint holds those.
     pub has_checkpoint: bool,
+    /// What else its user should know of the file.
+    pub notes: Vec<String>,
 }

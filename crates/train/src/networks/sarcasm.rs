@@ -62,7 +62,7 @@ pub(crate) fn train(setting: Setting) -> Result<Trained> {
     let head = Detector { setting, network: spec.network, builder, histories, paragraphs: spec.paragraphs(&file)? };
     let (mut trained, temperature) = train_head(setting, &head, start)?;
     trained.writer.copy(&file, |name| WORD_TABLES.iter().any(|table| name.starts_with(table)));
-    trained.writer.describe(SARCASM_SPEC, &SarcasmSpec { temperature, ..spec })?;
+    trained.writer.describe(SARCASM_SPEC, &SarcasmSpec { temperature, languages: Vec::new(), ..spec })?;
     Ok(trained)
 }
 
@@ -107,7 +107,10 @@ fn learn_words(setting: Setting, histories: &Histories) -> Result<Arc<[u8]>> {
         writer.matrix(name, &Quantized::table(vectors.as_flattened(), DOCUMENT_WIDTH, WORD_BITS));
     }
     let network = SarcasmConfig { layers: 0, hidden: 0 };
-    writer.describe(SARCASM_SPEC, &SarcasmSpec { network, words: model.words, temperature: 1.0 })?;
+    writer.describe(
+        SARCASM_SPEC,
+        &SarcasmSpec { network, words: model.words, temperature: 1.0, languages: Vec::new() },
+    )?;
     Ok(writer.finish()?.into())
 }
 
@@ -126,13 +129,15 @@ impl Head for Detector<'_> {
     fn cases(&self, set: &Set, row: &Row, mut rng: Option<&mut Rng>) -> Result<Vec<Case<Input>>> {
         let (frozen, recipe, prompter) =
             (self.setting.frozen, &self.setting.recipe.sarcasm, self.setting.frozen.model.prompter());
-        let Some(passage) = prompter.comment(&row.text).into_iter().next() else { return Ok(Vec::new()) };
+        let text = prompter.tokenizer().read(&row.text, prompter.tokenizer().reading(&row.text))?;
+        let Some(passage) = prompter.comment(&text).into_iter().next() else { return Ok(Vec::new()) };
         let mut shown = |hidden: f32| rng.as_mut().map_or(hidden < 1.0, |rng| rng.f32() >= hidden);
         let encoder = &prompter.spec().encoder;
         let states = |passage| frozen.states(passage, encoder.num_hidden_layers - self.network.layers);
-        let context = prompter.context(&row.context).filter(|_| shown(recipe.hide_context));
+        let context = prompter.context(&row.context, &text.reading).filter(|_| shown(recipe.hide_context));
         let mut vector = |history: &[String], hidden| {
-            let key = (recipe.words, if shown(hidden) { prompter.document(history) } else { Vec::new() });
+            let key =
+                (recipe.words, if shown(hidden) { prompter.document(history, &text.reading) } else { Vec::new() });
             frozen.documents.get(&key, || Ok(self.paragraphs.infer(&key.1)))
         };
         let [author, forum] = self.histories.of(row);

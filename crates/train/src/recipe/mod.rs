@@ -1,5 +1,6 @@
 //! Recipes: everything that decides a training run. `docs/training.md` lists the keys.
 
+mod languages;
 mod networks;
 pub(crate) mod pins;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use undertone::spec::Task;
 use undertone_nets::Quantized;
 
+pub use languages::{DetectorRecipe, PackRecipe, PacksRecipe};
 pub use networks::{Method, PictureRecipe, SarcasmRecipe, Study, TopicInput, TransferRecipe};
 
 /// A training run. The defaults suit a user's own file.
@@ -75,6 +77,10 @@ pub struct Recipe {
     pub sarcasm: SarcasmRecipe,
     /// Makes the run a cross-lingual one.
     pub transfer: Option<TransferRecipe>,
+    /// Makes the run one that trains the language detector.
+    pub detector: Option<DetectorRecipe>,
+    /// Makes the run one that splits its base into a core and language packs.
+    pub packs: Option<PacksRecipe>,
     /// Makes the run a comparison of variants, which writes no model.
     pub study: Option<Study>,
     /// The mixture.
@@ -113,6 +119,8 @@ impl Default for Recipe {
             picture: None,
             sarcasm: SarcasmRecipe::default(),
             transfer: None,
+            detector: None,
+            packs: None,
             study: None,
             sets: Vec::new(),
         }
@@ -302,7 +310,7 @@ impl Recipe {
         });
         let transfer =
             self.transfer.iter_mut().flat_map(|transfer| transfer.unlabelled.iter_mut().chain(&mut transfer.lexicons));
-        sets.chain(&mut self.vocabulary.from).chain(transfer)
+        sets.chain(&mut self.vocabulary.from).chain(transfer).chain(self.detector.iter_mut().flat_map(|it| &mut it.dev))
     }
 
     pub(crate) fn check(&self) -> Result<()> {

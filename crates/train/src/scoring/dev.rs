@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use undertone::Model;
-use undertone::spec::{Spec, Task, softmax};
+use undertone::spec::{Spec, Task, fit_temperature, softmax};
 use undertone_nets::Backend;
 
 use crate::examples::loss::loss_at;
@@ -19,13 +19,6 @@ pub struct DevSet {
     pub name: String,
     /// Its examples.
     pub examples: Vec<Example>,
-}
-
-/// The temperature with the least summed dev loss (Guo et al. 2017). A weak pull towards 1 keeps a few dev rows without
-/// a mistake from claiming certainty.
-pub(crate) fn fit_temperature(loss: impl Fn(f32) -> f32) -> f32 {
-    let candidates = (-60..=100).map(|step| step as f32 * 0.02).map(|log| (loss(log.exp()) + 2.0 * log * log, log));
-    candidates.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(1.0, |(_, log)| log.exp())
 }
 
 /// The likeliest label, leaving out a class that the answer's set never uses.
@@ -67,10 +60,11 @@ impl<'a> DevLogits<'a> {
             .map(move |(answer, logits)| (*answer, loss_at(temperature, logits, answer)))
     }
 
-    /// Fits each question's temperature, and returns the mean weighted loss at those.
+    /// Fits the temperature of each question that has dev rows, and returns the mean weighted loss at those.
     pub fn calibrate(&self, spec: &mut Spec) -> f32 {
         let (mut total, mut count) = (0.0, 0.0);
-        for (&task, question) in &mut spec.questions {
+        for (&task, question) in spec.questions.iter_mut().filter(|(task, _)| self.0.keys().any(|key| key.0 == **task))
+        {
             question.temperature =
                 fit_temperature(|temperature| self.losses(task, temperature).map(|(_, loss)| loss).sum());
             for (answer, loss) in self.losses(task, question.temperature) {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use undertone::spec::{Question, Task};
-use undertone::{ABSENT, Aspect, Model, Options, Post, Sarcasm, Verdict};
+use undertone::taught::OTHER;
+use undertone::{ABSENT, Aspect, Model, Options, Post, Sarcasm, Taught, Verdict};
 use undertone_data::{Histories, Row, posts};
 use undertone_nets::Backend;
 
@@ -63,11 +64,7 @@ impl Answers {
     where
         Model<B>: Sync,
     {
-        let mut rows = rows.to_vec();
-        rows.iter_mut()
-            .filter(|row| row.label.is_none())
-            .for_each(|row| row.label = row.stars.map(|stars| stars.to_string()));
-        labels::rename(&mut rows, map);
+        let mut rows = labelled(rows, map);
         let question = |task| model.spec().questions.get(&task).filter(|_| tasks.is_empty() || tasks.contains(&task));
         let mut answers = Self { judgements: BTreeMap::new(), terms: None, opinions: None };
         if labels::settle_sarcasm(&mut rows, tasks)? {
@@ -96,6 +93,29 @@ impl Answers {
         let tasks = model.info().tasks.join(" and ");
         ensure!(!answers.judgements.is_empty(), "the rows hold no labels for what this model answers ({tasks})");
         Ok(answers)
+    }
+
+    /// Asks for each labelled row's taught label. A label that was not taught should be `other`.
+    pub fn of_taught<B: Backend>(
+        model: &Model<B>,
+        taught: &Taught,
+        rows: &[Row],
+        map: &BTreeMap<String, String>,
+    ) -> Result<Self>
+    where
+        Model<B>: Sync,
+    {
+        let (classifier, rows) = (taught.require_labels()?, labelled(rows, map));
+        let rows: Vec<_> = rows.iter().filter(|row| row.label.is_some()).collect();
+        ensure!(!rows.is_empty(), "the rows hold no labels");
+        let classify = async |posts: &[Post]| model.classify(posts, taught).await;
+        let results = in_parallel(&rows, |index| Ok(posts::words(rows[index])), classify)?;
+        let judgements = rows.iter().zip(results).map(|(row, result)| {
+            let own = row.label.as_deref().unwrap_or_default().trim().to_lowercase();
+            let gold = classifier.answers().find(|label| label.to_lowercase() == own);
+            judgement(gold.unwrap_or(OTHER), result.label, result.probabilities)
+        });
+        Ok(Self { judgements: [(Task::Sentiment, judgements.collect())].into(), terms: None, opinions: None })
     }
 
     fn add_aspects<B: Backend>(&mut self, model: &Model<B>, task: Task, question: &Question, rows: &[Row]) -> Result<()>
@@ -185,6 +205,14 @@ impl Answers {
             opinions: self.opinions,
         })
     }
+}
+
+/// The rows with their stars as labels where they have no other, and their labels renamed.
+pub fn labelled(rows: &[Row], map: &BTreeMap<String, String>) -> Vec<Row> {
+    let mut rows = rows.to_vec();
+    rows.iter_mut().filter(|row| row.label.is_none()).for_each(|row| row.label = row.stars.map(|it| it.to_string()));
+    labels::rename(&mut rows, map);
+    rows
 }
 
 fn judgement(gold: &str, label: String, probabilities: Option<Vec<(String, f32)>>) -> Judgement {

@@ -126,6 +126,20 @@ impl Scores {
     }
 }
 
+impl Scores {
+    /// Whether it is more than always giving the commonest label: in accuracy, or else in finding the rare labels. Among
+    /// 30 answers or more, the lead must be a standard error.
+    pub fn beats_majority(&self) -> bool {
+        let error = |share: f64, count: usize| (share * (1.0 - share) / count.max(1) as f64).sqrt();
+        let lead = if self.count < 30 { 0.0 } else { error(self.majority, self.count) };
+        let present: Vec<_> = self.classes.iter().filter(|class| class.support > 0).collect();
+        let chance = 1.0 / present.len() as f64;
+        let recall = chance * present.iter().map(|class| class.recall).sum::<f64>();
+        let recall_error = chance * present.iter().map(|it| error(chance, it.support).powi(2)).sum::<f64>().sqrt();
+        self.accuracy > self.majority + lead || recall > chance + 2.0 * recall_error || self.accuracy == 1.0
+    }
+}
+
 /// Two models on the same rows.
 #[derive(Clone, Debug, Serialize)]
 pub struct Comparison {

@@ -1,6 +1,7 @@
 //! What labels mean: polarities by name, stars, and sarcasm.
 
 use anyhow::Context;
+use undertone::Tone;
 use undertone::spec::Task;
 use undertone_data::Row;
 
@@ -12,12 +13,7 @@ pub(crate) const CONFLICT: &str = "conflict";
 
 /// −1, 0 or 1, if the label is a usual name for a polarity.
 pub(crate) fn polarity(label: &str) -> Option<i8> {
-    match label.to_lowercase().as_str() {
-        "negative" | "neg" | "very negative" | "差评" | "负面" | "消极" | "tiêu cực" => Some(-1),
-        "neutral" | "neu" | "中评" | "中性" | "trung tính" | "trung lập" => Some(0),
-        "positive" | "pos" | "very positive" | "好评" | "正面" | "积极" | "tích cực" => Some(1),
-        _ => None,
-    }
+    Tone::named(label).map(|tone| tone as i8 - 1)
 }
 
 /// One and two stars are negative, three neutral, four and five positive.

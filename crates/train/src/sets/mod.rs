@@ -166,10 +166,11 @@ fn sample(rows: &mut Vec<Row>, count: Option<usize>) {
     }
 }
 
-fn set_name(file: &Path) -> String {
-    let named = file
-        .parent()
-        .filter(|folder| file.file_stem().is_some_and(|stem| stem == "train") && folder.file_name().is_some());
+/// A file's name, or its folder's if it is named for its split.
+pub(crate) fn set_name(file: &Path) -> String {
+    let named = file.parent().filter(|folder| {
+        file.file_stem().is_some_and(|stem| stem == "train" || stem == "dev") && folder.file_name().is_some()
+    });
     named.unwrap_or(file).file_name().unwrap_or_default().to_string_lossy().into()
 }
 

@@ -36,6 +36,8 @@ pub fn tiny_spec() -> Spec {
         questions: [(Task::Sentiment, question("i <mask>")), (Task::Term, question("{} w <mask>"))].into(),
         spans: true,
         embeds: true,
+        pooled: true,
+        inherits: Default::default(),
         transfer: None,
         vocabulary: Vocabulary {
             scheme: Scheme::WordPiece { strip_accents: true },
@@ -43,6 +45,7 @@ pub fn tiny_spec() -> Spec {
             markers: Markers { start: 0, end: 1, mask: 2, unknown: 3 },
             stand_ins: Default::default(),
             guard: Default::default(),
+            packs: Vec::new(),
             compounds: Vec::new(),
         },
     }

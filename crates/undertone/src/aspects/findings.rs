@@ -6,10 +6,11 @@ use undertone_nets::{Backend, Passage, PassageLogits, Prompt};
 
 use super::Reading;
 use super::inquiry::{About, Ask, Inquiry, Window};
+use crate::embed::mean_direction;
 use crate::prompter::in_passage;
 use crate::spec::{Task, argmax};
 use crate::vagueness::Examples;
-use crate::{AspectQuery, Clause, Code, Error, Excerpt, Finding, Meaning, Mention, Model, Options, Post, Result};
+use crate::{AspectQuery, Clause, Code, Error, Excerpt, Finding, Gist, Meaning, Mention, Model, Options, Post, Result};
 use crate::{Tone, UNKNOWN, Verdict, unit};
 
 /// A longer clause, as of a text without commas, is read in parts of at most this many tokens.
@@ -61,7 +62,7 @@ impl<B: Backend> Model<B> {
                 return Err(Error::new(Code::InvalidInput, "a report's topics are names, not spans"));
             }
             let (asked, content) = (if post.aspects.is_some() { post } else { &no_topics }, content.as_ref());
-            Ok(Inquiry::new(&self.prompter, asked, content.map_err(Clone::clone)?, None, options.units)?.of_all_text())
+            Ok(Inquiry::new(self, asked, content.map_err(Clone::clone)?, None, options.units)?.of_all_text())
         });
         let inquiries: Vec<_> = inquiries.collect();
         let plans = inquiries.iter().flatten().flat_map(|it| it.windows.iter().map(|window| Plan::new(it, window)));
@@ -85,7 +86,7 @@ impl<B: Backend> Model<B> {
 impl Inquiry<'_> {
     /// Has every window and clause read, also where no topic is asked.
     fn of_all_text(mut self) -> Self {
-        if self.readable && self.windows.is_empty() {
+        if self.is_readable() && self.windows.is_empty() {
             let windows = self.prompter.windows(&self.text).into_iter();
             self.windows = windows.map(|tokens| Window { tokens, asks: Vec::new() }).collect();
             self.clauses = self.text.clauses();
@@ -108,7 +109,22 @@ impl Inquiry<'_> {
                 clauses.remove(argmax(&clauses.iter().map(|it| it.vagueness - it.strength).collect::<Vec<_>>()));
             }
         }
-        Finding::new(verdict, self.mentions(windows), clauses)
+        let gist = self.gist(windows, &verdict);
+        Finding { clauses, gist, ..Finding::new(verdict, self.mentions(windows), self.legibility.clone()) }
+    }
+
+    fn gist(&self, windows: &[(&Plan, &PassageLogits)], verdict: &Verdict) -> Option<Gist> {
+        let spec = self.prompter.spec();
+        let parts = windows.iter().map(|(plan, logits)| (plan.window.tokens.len() + 2, &logits.embedding[..]));
+        let meaning = Meaning::new(&mean_direction(parts)?);
+        let chances: Vec<_> = verdict.probabilities.iter().flatten().map(|(_, chance)| *chance).collect();
+        let mut complaints = vec![0.0; self.subjects.as_ref().map_or(0, Vec::len)];
+        for (ask, words) in windows.iter().flat_map(|(plan, logits)| plan.window.asks.iter().zip(&logits.words)) {
+            let [chance, ..] = spec.by_polarity(Task::Topic, &spec.probabilities(Task::Topic, words));
+            complaints[ask.subject] = chance.max(complaints[ask.subject]);
+        }
+        let tones = spec.by_polarity(Task::Sentiment, &chances);
+        Some(Gist { key: Gist::key_of(self.text.source), meaning, tones, complaints })
     }
 
     fn mentions(&self, windows: &[(&Plan, &PassageLogits)]) -> Vec<Mention> {
@@ -166,13 +182,9 @@ impl<'a> Plan<'a> {
         let Inquiry { prompter, text, offsets, .. } = self.inquiry;
         let answers = logits.words[self.window.asks.len() + 1..].iter().zip(&logits.parts);
         self.clauses.iter().zip(answers).filter_map(move |(tokens, (words, embedding))| {
-            let classes = &prompter.spec().questions[&Task::Sentiment].classes;
             let probabilities = prompter.spec().probabilities(Task::Sentiment, words);
-            let chance = |polarity| -> f32 {
-                classes.iter().zip(&probabilities).filter(|(it, _)| it.polarity == Some(polarity)).map(|(_, p)| p).sum()
-            };
-            let (tone, strength) =
-                if chance(-1) >= chance(1) { (Tone::Negative, chance(-1)) } else { (Tone::Positive, chance(1)) };
+            let [bad, _, good] = prompter.spec().by_polarity(Task::Sentiment, &probabilities);
+            let (tone, strength) = if bad >= good { (Tone::Negative, bad) } else { (Tone::Positive, good) };
             let least = match tone {
                 _ if tone == post => WITH_THE_POST,
                 Tone::Negative => LONE_COMPLAINT,

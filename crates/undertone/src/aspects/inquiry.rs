@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use undertone_nets::{Passage, PassageLogits, Prompt};
+use undertone_nets::{Backend, Passage, PassageLogits, Prompt};
 
 use crate::post::{Content, Offsets};
 use crate::prompter::in_passage;
 use crate::spec::Task;
-use crate::text::Encoded;
+use crate::text::{Encoded, Legibility};
 use crate::{
-    Aspect, AspectQuery, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Picture, Post, Prompter, Result, Units, Verdict,
+    Aspect, AspectQuery, Code, Error, MAX_ASPECTS, MAX_NAME_CHARS, Model, Picture, Post, Prompter, Result, Units,
+    Verdict,
 };
 
 /// An aspect that the post asks for, by name or by its span.
@@ -52,7 +53,7 @@ pub(super) struct Inquiry<'a> {
     pub text: Encoded<'a>,
     pub offsets: Offsets<'a>,
     pub picture: Option<&'a Picture>,
-    pub readable: bool,
+    pub legibility: Legibility,
     /// `None` if the model is to find them.
     pub subjects: Option<Vec<Subject<'a>>>,
     /// Those that are asked something.
@@ -65,16 +66,16 @@ pub(super) struct Inquiry<'a> {
 
 impl<'a> Inquiry<'a> {
     pub fn new(
-        prompter: &'a Prompter,
+        model: &'a Model<impl Backend>,
         post: &'a Post,
         content: &'a Content,
         picture: Option<&'a Picture>,
         units: Units,
     ) -> Result<Self> {
-        let text = prompter.tokenizer().encode(&content.text);
+        let (prompter, text) = (model.prompter(), model.read(&content.text)?);
         let mut inquiry = Self {
             prompter,
-            readable: prompter.tokenizer().can_read(&text),
+            legibility: prompter.tokenizer().legibility(&text),
             words: if prompter.spec().spans { prompter.tokenizer().whole_words(&text) } else { Vec::new() },
             text,
             offsets: Offsets::new(content, units),
@@ -89,7 +90,7 @@ impl<'a> Inquiry<'a> {
                 return Err(Error::new(Code::TooManyAspects, message));
             }
             Some(queries) => {
-                inquiry.subjects = Some(queries.iter().map(|it| inquiry.subject(it)).collect::<Result<_>>()?)
+                inquiry.subjects = Some(queries.iter().map(|it| inquiry.subject(model, it)).collect::<Result<_>>()?)
             }
             None if prompter.spec().spans => {}
             None => {
@@ -97,7 +98,7 @@ impl<'a> Inquiry<'a> {
                 return Err(Error::new(Code::UnsupportedTask, message));
             }
         }
-        if inquiry.readable {
+        if inquiry.is_readable() {
             let topic_windows = inquiry.topic_windows();
             inquiry.clauses = if topic_windows.is_empty() { Vec::new() } else { inquiry.text.clauses() };
             inquiry.windows = inquiry.term_windows().into_iter().chain(topic_windows).collect();
@@ -105,7 +106,11 @@ impl<'a> Inquiry<'a> {
         Ok(inquiry)
     }
 
-    fn subject(&self, query: &'a AspectQuery) -> Result<Subject<'a>> {
+    pub fn is_readable(&self) -> bool {
+        self.legibility.reason.is_none()
+    }
+
+    fn subject(&self, model: &Model<impl Backend>, query: &'a AspectQuery) -> Result<Subject<'a>> {
         match query {
             AspectQuery::Span { .. } if !self.can_ask(Task::Term) => {
                 Err(Error::new(Code::UnsupportedTask, "this model judges topics by name, not spans"))
@@ -117,7 +122,11 @@ impl<'a> Inquiry<'a> {
                 Error::new(Code::InvalidInput, format!("an aspect's name must have 1 to {MAX_NAME_CHARS} characters")),
             ),
             AspectQuery::Name(name) => {
-                let name = self.prompter.tokenizer().encode(name);
+                // No pack is fetched for a name that will not be asked.
+                let name = match self.is_readable() {
+                    true => model.read_name(name, &self.text.reading)?,
+                    false => self.prompter.tokenizer().encode(name),
+                };
                 Ok(Subject { mentions: self.text.mentions(&name).collect(), name: Some(name) })
             }
         }

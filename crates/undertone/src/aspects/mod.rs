@@ -2,6 +2,7 @@
 
 mod findings;
 mod inquiry;
+mod particles;
 mod plain_findings;
 mod terms;
 mod topics;
@@ -50,7 +51,7 @@ impl<B: Backend> Model<B> {
         let contents: Vec<_> = posts.iter().map(Post::content).collect();
         let inquiries = posts.iter().zip(&contents).map(|(post, content)| {
             let content = content.as_ref().map_err(Clone::clone)?;
-            Inquiry::new(&self.prompter, post, content, self.picture_of(post, Task::Term)?, options.units)
+            Inquiry::new(self, post, content, self.picture_of(post, Task::Term)?, options.units)
         });
         let inquiries: Vec<_> = inquiries.collect();
         let windows = inquiries.iter().flatten().flat_map(|it| it.windows.iter().map(move |window| (it, window)));
@@ -67,7 +68,7 @@ impl<B: Backend> Model<B> {
             results.push(match inquiry {
                 Ok(inquiry) => {
                     let own = logits.split_off(..inquiry.windows.len()).unwrap_or_default();
-                    Ok(Aspects { aspects: self.conclude(inquiry, own).await? })
+                    Ok(Aspects { aspects: self.conclude(inquiry, own).await?, legibility: inquiry.legibility.clone() })
                 }
                 Err(error) => Err(error.clone()),
             });

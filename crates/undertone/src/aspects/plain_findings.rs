@@ -11,9 +11,9 @@ impl<B: Backend> Model<B> {
         let mut answers = if asked.is_empty() { Vec::new() } else { self.aspects(&asked, options).await? }.into_iter();
         let findings = posts.iter().zip(wholes).map(|(post, whole)| {
             let answer = post.names_aspects().then(|| answers.next()).flatten().transpose()?;
-            let aspects = answer.into_iter().flat_map(|Aspects { aspects }| aspects);
+            let aspects = answer.into_iter().flat_map(|Aspects { aspects, .. }| aspects);
             let mentions = aspects.enumerate().filter_map(|(topic, aspect)| Mention::new(topic, aspect)).collect();
-            Ok(Finding::new(whole?.verdict, mentions, Vec::new()))
+            whole.map(|whole| Finding::new(whole.verdict, mentions, whole.legibility))
         });
         Ok(findings.collect())
     }

@@ -6,6 +6,7 @@ use undertone_nets::PassageLogits;
 
 use super::Reading;
 use super::inquiry::{About, Ask, Inquiry, Subject, Window};
+use super::particles::without_particles;
 use crate::prompter::in_passage;
 use crate::spec::{Task, softmax};
 use crate::text::starting_in;
@@ -39,7 +40,7 @@ impl Inquiry<'_> {
         let terms = self.runs(window, |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
         let spelled =
             terms.iter().filter(|term| self.text.source[self.text.bytes_of(term)].contains(char::is_alphanumeric));
-        spelled.map(|term| Ask { subject: 0, about: About::Mention(self.without_particle(term)) }).collect()
+        spelled.map(|term| Ask { subject: 0, about: About::Mention(without_particles(&self.text, term)) }).collect()
     }
 
     /// Judges a term by all of its mentions. It is shown at the first one that has the verdict's label.
@@ -48,7 +49,7 @@ impl Inquiry<'_> {
         let judge = |readings: &[Reading]| spec.verdict(Task::Term, readings.iter().map(|it| (it.final_words(), 1)));
         let Some(first) = readings.first() else {
             let mention = subject.and_then(|subject| subject.mentions.first());
-            let label = if self.readable && mention.is_none() { ABSENT } else { UNKNOWN };
+            let label = if self.is_readable() && mention.is_none() { ABSENT } else { UNKNOWN };
             return self.aspect(name, mention, Verdict::reserved(label));
         };
         let verdict = judge(readings);
@@ -69,15 +70,6 @@ impl Inquiry<'_> {
         let chance = |at: usize| if term.contains(&at) { 0.0 } else { 1.0 / (1.0 + (-reading.opinions[at]).exp()) };
         let runs = self.runs(reading.window, chance, |_| false);
         runs.iter().filter_map(|run| self.offsets.span(self.text.bytes_of(run))).collect()
-    }
-
-    /// A term's bytes. Pieces such as 的服务 glue the possessive particle to a noun; in 的士, "taxi", it is no particle.
-    fn without_particle(&self, term: &Range<usize>) -> Range<usize> {
-        let bytes = self.text.bytes_of(term);
-        match self.text.chars_of(term) {
-            [first, second, ..] if first.value == '的' && second.value != '士' => second.start as usize..bytes.end,
-            _ => bytes,
-        }
     }
 
     /// The tokens of each run of whole words whose mean `chance` is over a half. A word that `begins` starts a new run.

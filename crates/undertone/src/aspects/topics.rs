@@ -29,7 +29,7 @@ impl Inquiry<'_> {
         if topics.is_empty() {
             return Vec::new();
         }
-        let sentences = self.text.sentences();
+        let sentences = if self.text.tokens.len() > LONG_WINDOW { self.text.sentences() } else { Vec::new() };
         let window = |tokens: Range<usize>| {
             let mut abouts = vec![About::Topic];
             if tokens.len() > LONG_WINDOW {
@@ -100,7 +100,7 @@ impl Inquiry<'_> {
     pub(super) fn judge_topic(&self, name: &Encoded, subject: &Subject, readings: &[Reading]) -> Aspect {
         let spec = self.prompter.spec();
         let answers = || readings.iter().filter(|it| self.has_say(&it.about, it.words));
-        if !self.readable {
+        if !self.is_readable() {
             return self.aspect(Some(name), subject.mentions.first(), Verdict::reserved(UNKNOWN));
         }
         let is_named = subject.mentions.iter().any(|bytes| self.is_proper_name(subject, bytes));

@@ -2,16 +2,27 @@
 //! windows, each with offsets back into that string.
 
 mod compounds;
-mod language;
+pub mod detector;
+mod guard;
 mod markup;
 mod normalize;
+mod packs;
+mod reading;
+mod sample;
+mod script;
 mod segment;
 mod tokenizer;
 
 use std::ops::Range;
 
-pub use language::LanguageGuard;
-pub use normalize::{Char, is_han};
+pub use detector::Detector;
+pub use guard::LanguageGuard;
+pub use normalize::Char;
+pub use packs::{PACK_SPEC, PACK_TABLE, PackEntry, PackSpec};
+pub use reading::{LANGUAGES, Legibility, Reading, Reason};
+pub use sample::Sample;
+pub(crate) use script::is_hiragana;
+pub use script::{Script, is_han, is_thai, is_unspaced};
 pub use tokenizer::{Markers, Scheme, Tokenizer, Vocabulary};
 
 /// A piece of the vocabulary at its place in a text.
@@ -32,8 +43,10 @@ pub struct Encoded<'a> {
     pub chars: Vec<Char>,
     /// The pieces.
     pub tokens: Vec<Token>,
-    /// The tokens of each word. Punctuation marks, emoji and Chinese pieces are words of their own.
+    /// The tokens of each word. Punctuation marks, emoji and most pieces of a script without spaces are words of their own.
     pub words: Vec<Range<usize>>,
+    /// Its language, and the packs that it was read with.
+    pub reading: Reading,
 }
 
 /// Those of some ascending ranges that start within another.
@@ -82,13 +95,15 @@ impl Encoded<'_> {
         starting_in(&self.words, tokens)
     }
 
-    /// The bytes of each place where `name` stands as whole words, compared after normalising both.
+    /// The bytes of each place where `name` stands as whole words, compared after normalising both. A Korean word
+    /// may go on with its particles.
     pub fn mentions<'a>(&'a self, name: &'a Encoded) -> impl Iterator<Item = Range<usize>> + 'a {
         let length = name.chars.len();
         let inside_word = |at: usize| at > 0 && at < self.chars.len() && self.chars[at - 1].joins(self.chars[at]);
+        let is_korean = name.chars.last().is_some_and(|c| Script::of(c.value) == Some(Script::Hangul));
         (0..(self.chars.len() + 1).saturating_sub(length))
             .filter(move |&at| length > 0 && self.chars[at..].iter().zip(&name.chars).all(|(a, b)| a.value == b.value))
-            .filter(move |&at| !inside_word(at) && !inside_word(at + length))
+            .filter(move |&at| !inside_word(at) && (is_korean || !inside_word(at + length)))
             .map(move |at| self.chars[at].start as usize..self.chars[at + length - 1].end as usize)
     }
 }

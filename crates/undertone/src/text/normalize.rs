@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::{canonical_combining_class, is_combining_mark};
 
 use super::markup;
+use super::script::{is_han, is_katakana, is_unspaced};
 
 /// A normalised character and the bytes of the source that it stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,16 +20,21 @@ pub struct Char {
 }
 
 impl Char {
-    /// Whether this character and the next belong to one word of a script that uses spaces.
-    pub(super) fn joins(self, next: Self) -> bool {
+    /// Whether BERT takes this character and the next for parts of one word.
+    pub(super) fn runs_on(self, next: Self) -> bool {
         let letter = |c: char| (c.is_alphanumeric() || is_combining_mark(c)) && !is_han(c);
         letter(self.value) && letter(next.value)
     }
-}
 
-/// Whether the character is a Chinese one, by BERT's definition.
-pub fn is_han(c: char) -> bool {
-    matches!(c, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{2fa1f}')
+    /// Whether no word can end between this character and the next. Without spaces, that is known only within a
+    /// Japanese loanword, and beside a Thai vowel or mark that cannot stand without its consonant.
+    pub(super) fn joins(self, next: Self) -> bool {
+        let (first, second) = (self.value, next.value);
+        let bound = (is_katakana(first) && is_katakana(second))
+            || matches!(first, 'เ'..='ไ' | '\u{e31}')
+            || matches!(second, 'ะ'..='\u{e3a}' | 'ๅ'..='\u{e4e}' | 'ゃ' | 'ゅ' | 'ょ' | 'っ');
+        self.runs_on(next) && (bound || !(is_unspaced(first) || is_unspaced(second)))
+    }
 }
 
 /// Controls, zero-width and direction marks, variation selectors, skin tones, tags and the replacement character.
@@ -43,6 +49,11 @@ fn is_mark(c: char) -> bool {
     !c.is_ascii() && canonical_combining_class(c) != 0
 }
 
+/// The parts of a decomposed Korean syllable after its first, and the voicing marks of half-width kana.
+fn completes_letter(c: char) -> bool {
+    matches!(c, '\u{1160}'..='\u{11ff}' | '\u{ff9e}' | '\u{ff9f}')
+}
+
 /// NFKC, lower case and straight quotes; markup read and stand-ins put in; silent characters and stretched letters
 /// left out; white space collapsed and trimmed.
 pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_accents: bool) -> Vec<Char> {
@@ -54,7 +65,8 @@ pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_ac
     while let Some(first) = text[at..].chars().next() {
         let start = at as u32;
         let markup = markup::read(&text[at..], previous);
-        let trailing = text[at..].chars().skip(1).take_while(|&c| is_mark(c) || (!c.is_ascii() && is_silent(c)));
+        let trails = |&c: &char| !c.is_ascii() && (is_mark(c) || is_silent(c) || completes_letter(c));
+        let trailing = text[at..].chars().skip(1).take_while(trails);
         let plain = &text[at..at + first.len_utf8() + trailing.map(char::len_utf8).sum::<usize>()];
         let (cluster, length) = markup.as_ref().map_or((plain, plain.len()), |it| (&it.meaning, it.length));
         at += length;
@@ -72,6 +84,9 @@ pub(super) fn normalize(text: &str, stand_ins: &BTreeMap<char, String>, strip_ac
         let kept = cluster.chars().filter(|&c| !is_silent(c)).take(if markup.is_some() { usize::MAX } else { CLUSTER });
         if cluster.len() == 1 {
             kept.for_each(|c| emit(c.to_ascii_lowercase()));
+        } else if matches!(cluster, "İ" | "I\u{307}" | "i\u{307}") {
+            // Unicode's lower case of this Turkish capital keeps a second dot.
+            emit('i');
         } else if strip_accents {
             kept.nfkd().flat_map(char::to_lowercase).filter(|&c| !is_mark(c)).for_each(emit);
         } else {

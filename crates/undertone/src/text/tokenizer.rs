@@ -6,8 +6,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::normalize::{Char, is_han, normalize};
-use super::{Encoded, LanguageGuard, Token};
+use super::normalize::{Char, normalize};
+use super::packs::{Slot, slots};
+use super::{Encoded, LanguageGuard, PackEntry, Reading, Token, is_han, is_unspaced};
 use crate::{Error, Result};
 
 /// Pieces longer than this many characters are never matched.
@@ -66,6 +67,9 @@ pub struct Vocabulary {
     /// Sorted words that would otherwise come apart: Chinese ones of several pieces, Vietnamese ones of two syllables.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compounds: Vec<Box<str>>,
+    /// The languages whose further pieces are in files of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packs: Vec<PackEntry>,
 }
 
 impl Vocabulary {
@@ -78,10 +82,29 @@ impl Vocabulary {
     }
 }
 
+/// A piece's id and log-probability.
+#[derive(Clone, Copy)]
+struct Piece {
+    id: u32,
+    score: f32,
+}
+
+/// Pieces by their text: those of a model, or of a pack.
+pub(super) struct Lexicon(FxHashMap<Box<str>, Piece>);
+
+impl Lexicon {
+    /// The pieces have the ids from `first` on. WordPiece has no scores.
+    pub fn new(pieces: Vec<Box<str>>, first: u32, mut scores: Vec<f32>) -> Self {
+        scores.resize(pieces.len(), 0.0);
+        Self(pieces.into_iter().zip((first..).zip(scores).map(|(id, score)| Piece { id, score })).collect())
+    }
+}
+
 /// Prepares texts for one vocabulary.
 pub struct Tokenizer {
     vocabulary: Vocabulary,
-    ids: FxHashMap<Box<str>, u32>,
+    lexicon: Lexicon,
+    pub(super) slots: Vec<Slot>,
     unknown_score: f32,
 }
 
@@ -98,9 +121,9 @@ impl Tokenizer {
         }
         // SentencePiece's penalty for a character that has no piece.
         let unknown_score = scores.into_iter().flatten().copied().fold(0.0, f32::min) - 10.0;
-        let mut ids = FxHashMap::with_capacity_and_hasher(count, Default::default());
-        ids.extend(vocabulary.pieces.iter().cloned().zip(0..).filter(|(_, id)| !markers.contains(id)));
-        Ok(Self { vocabulary, ids, unknown_score })
+        let mut lexicon = Lexicon::new(vocabulary.pieces.clone(), 0, scores.cloned().unwrap_or_default());
+        markers.iter().for_each(|&id| _ = lexicon.0.remove(&vocabulary.pieces[id as usize]));
+        Ok(Self { slots: slots(&vocabulary)?, vocabulary, lexicon, unknown_score })
     }
 
     /// The data that the tokenizer was made from.
@@ -108,39 +131,46 @@ impl Tokenizer {
         &self.vocabulary
     }
 
-    /// Prepares a text.
+    /// Prepares a text with the model's own pieces, whatever its language.
     pub fn encode<'a>(&self, source: &'a str) -> Encoded<'a> {
+        self.encode_by(source, Reading::default())
+    }
+
+    /// Prepares a text with the packs of a reading that has been [accepted](Self::read).
+    pub(crate) fn encode_by<'a>(&self, source: &'a str, reading: Reading) -> Encoded<'a> {
+        let packs = reading.packs.iter().filter_map(|&at| self.slots[at].pack.get());
+        let lexicons: Vec<_> = [&self.lexicon].into_iter().chain(packs.map(|pack| &pack.lexicon)).collect();
         let strip_accents = self.vocabulary.scheme == Scheme::WordPiece { strip_accents: true };
         let chars = normalize(source, &self.vocabulary.stand_ins, strip_accents);
         let mut tokens = Vec::new();
         let together = |a: &Char, b: &Char| match self.vocabulary.scheme {
             Scheme::Unigram { .. } => a.value != ' ' && b.value != ' ',
-            Scheme::WordPiece { .. } => a.joins(*b),
+            Scheme::WordPiece { .. } => a.runs_on(*b),
         };
         let mut at = 0;
         for run in chars.chunk_by(together) {
             match &self.vocabulary.scheme {
                 _ if run[0].value == ' ' => {}
-                Scheme::Unigram { scores } => self.unigram(run, at, scores, &mut tokens),
+                Scheme::Unigram { .. } => self.unigram(run, at, &lexicons, &mut tokens),
                 Scheme::WordPiece { .. } => self.word_piece(run, at, &mut tokens),
             }
             at += run.len();
         }
         let words = words(&chars, &tokens);
-        Encoded { source, chars, tokens, words }
+        Encoded { source, chars, tokens, words, reading }
     }
 
     /// Viterbi's search over `▁` and the run, which starts at character `first` of the text.
-    fn unigram(&self, run: &[Char], first: usize, scores: &[f32], tokens: &mut Vec<Token>) {
+    fn unigram(&self, run: &[Char], first: usize, lexicons: &[&Lexicon], tokens: &mut Vec<Token>) {
         let unknown = self.vocabulary.markers.unknown;
         let text: String = std::iter::once('▁').chain(run.iter().map(|c| c.value)).collect();
         let bounds: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
         // A hashtag runs its words together, so there any piece may be one that starts a word.
         let hashtag = run[0].value == '#' && run.get(1).is_some_and(|c| c.value.is_ascii_alphabetic());
+        let look_up = |piece: &str| lexicons.iter().find_map(|lexicon| lexicon.0.get(piece).copied());
         let find = |piece: &str| {
-            let opening = hashtag.then(|| self.ids.get(format!("▁{piece}").as_str())).flatten();
-            let found = self.ids.get(piece).into_iter().chain(opening).map(|&id| (id, scores[id as usize]));
-            found.max_by(|a, b| a.1.total_cmp(&b.1))
+            let opening = hashtag.then(|| look_up(&format!("▁{piece}"))).flatten();
+            look_up(piece).into_iter().chain(opening).max_by(|a, b| a.score.total_cmp(&b.score))
         };
         // For each end: the best score up to it, and where that path's last piece starts, with its id.
         let mut best: Vec<Option<(f64, usize, u32)>> = vec![None; bounds.len()];
@@ -148,7 +178,7 @@ impl Tokenizer {
             let before = best[start].map_or(0.0, |(score, ..)| score);
             for end in start + 1..bounds.len().min(start + 1 + LONGEST_PIECE) {
                 let (id, score) = match find(&text[bounds[start]..bounds[end]]) {
-                    Some(found) => found,
+                    Some(Piece { id, score }) => (id, score),
                     None if end == start + 1 => (unknown, self.unknown_score),
                     None => continue,
                 };
@@ -175,7 +205,7 @@ impl Tokenizer {
             let lookup = |end: usize| {
                 let prefix = if start > 0 { "##" } else { "" };
                 let piece: String = prefix.chars().chain(run[start..end].iter().map(|c| c.value)).collect();
-                self.ids.get(piece.as_str()).map(|&id| (id, end))
+                self.lexicon.0.get(piece.as_str()).map(|piece| (piece.id, end))
             };
             let Some((id, end)) = (start + 1..=run.len().min(start + LONGEST_PIECE)).rev().find_map(lookup) else {
                 tokens.truncate(already);
@@ -190,7 +220,7 @@ impl Tokenizer {
 /// Groups tokens into words. An apostrophe between letters does not part them, nor does anything within one source
 /// character.
 fn words(chars: &[Char], tokens: &[Token]) -> Vec<Range<usize>> {
-    let letter = |at: usize| chars.get(at).is_some_and(|c| c.value.is_alphabetic() && !is_han(c.value));
+    let letter = |at: usize| chars.get(at).is_some_and(|c| c.value.is_alphabetic() && !is_unspaced(c.value));
     let apostrophe = |at: usize| at > 0 && chars[at].value == '\'' && letter(at - 1) && letter(at + 1);
     let together = |a: &Token, b: &Token| {
         let at = b.chars.start;

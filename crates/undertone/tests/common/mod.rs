@@ -1,8 +1,6 @@
-//! The shipped model, and strings that are awkward to prepare.
+//! Strings that are awkward to prepare.
 
 use fastrand::Rng;
-
-pub const CORE: &[u8] = include_bytes!("../../../../models/core.safetensors");
 
 const PARTS: &[&str] = &[
     "good",
@@ -27,6 +25,15 @@ const PARTS: &[&str] = &[
     "服务",
     "很好",
     "環境",
+    "のホテルが",
+    "ｶﾞ",
+    "บริการดี",
+    "เ",
+    "\u{e31}",
+    "배송이",
+    "l'hôtel",
+    "الخدمة",
+    "İ",
     "rất",
     "te\u{323}\u{302}",
     "\u{301}",

@@ -84,6 +84,9 @@ pub fn sarcasm(core: &ModelFile) -> Vec<u8> {
     for name in WORD_TABLES {
         weights.matrix(name, words.len(), DOCUMENT_WIDTH);
     }
-    weights.writer.describe(SARCASM_SPEC, &SarcasmSpec { network, words, temperature: 1.0 }).unwrap();
+    weights
+        .writer
+        .describe(SARCASM_SPEC, &SarcasmSpec { network, words, temperature: 1.0, languages: Vec::new() })
+        .unwrap();
     weights.writer.finish().unwrap()
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use undertone::Model;
-use undertone::file::{SPEC, Writer};
+use undertone::file::{ModelFile, SPEC, Writer};
 use undertone::spec::Spec;
 use undertone_cpu::Cpu;
 use undertone_nets::Quantized;
@@ -41,6 +41,17 @@ pub(crate) fn calibrated(checkpoint: &mut Checkpoint, dev: &[DevSet]) -> Result<
     writer.describe(SPEC, &spec)?;
     checkpoint.state.spec.questions.clone_from(&spec.questions);
     Ok((writer.finish()?, logits.scores(&spec)))
+}
+
+/// A checkpoint's model file again, after a change to what it can be asked.
+pub(super) fn with_questions_of(checkpoint: &Checkpoint, bytes: &[u8]) -> Result<Vec<u8>> {
+    let (file, is_changed) = (ModelFile::open(bytes)?, |name: &str| name.starts_with("verbalizer.words."));
+    let changed = checkpoint.chosen().into_iter().filter(|(name, _)| is_changed(name)).collect();
+    let mut writer = round(&changed, checkpoint.state.bits)?;
+    writer.copy(&file, |name| !is_changed(name));
+    let Spec { encoder, vocabulary, .. } = file.spec()?;
+    writer.describe(SPEC, &Spec { encoder, vocabulary, ..checkpoint.state.spec.clone() })?;
+    Ok(writer.finish()?)
 }
 
 /// Writes the checkpoint at `path` as a model file, at `bits` or else the run's own.

@@ -3,11 +3,12 @@
 use anyhow::{Result, ensure};
 use candle_core::{DType, Tensor, Var};
 use undertone::Model;
+use undertone::file::WORDS;
 use undertone::spec::Spec;
 use undertone_nets::{Backend, Core, Heads};
 
 use crate::backend::Candle;
-use crate::backend::variables::{Tensors, Variables, WORDS};
+use crate::backend::variables::{Tensors, Variables};
 use crate::examples::Example;
 use crate::examples::loss::example_loss;
 use crate::fitting::optimizer::{AdamW, Rates};

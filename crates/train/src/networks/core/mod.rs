@@ -1,17 +1,21 @@
 //! Trains the core: all of the base, on the rows' text, with checkpoints.
 
 pub(crate) mod export;
+mod keeping;
 pub(crate) mod learner;
+mod probe;
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use undertone::Prompter;
+use undertone::spec::Task;
+use undertone::{Model, Prompter};
+use undertone_cpu::Cpu;
 use undertone_data::Row;
 
 use super::{Outcome, Run};
 use crate::backend::variables::{Tensors, Variables};
-use crate::bases::{Base, prepare};
+use crate::bases::{Base, origin, prepare};
 use crate::examples::Builder;
 use crate::examples::teachers::Teachers;
 use crate::files::checkpoint::{Checkpoint, Position, State};
@@ -21,29 +25,38 @@ use crate::messages::tell;
 use crate::recipe::Recipe;
 use crate::scoring::dev::{DevLogits, DevSet};
 use crate::sets::{Data, Set, has_text};
+use keeping::{Kept, Skill};
 use learner::Learner;
+use probe::Probe;
 
 struct CoreStudent<'a> {
     run: &'a Run<'a>,
     state: State,
     learner: Learner,
     builder: Builder<'a>,
-    teachers: Teachers,
+    teachers: Teachers<'a>,
     dev: Vec<DevSet>,
 }
 
 /// Returns the model file.
 pub(crate) fn train(run: &Run, data: &Data) -> Result<(Vec<u8>, Outcome)> {
     let (recipe, sets) = (&run.recipe, &data.sets[..]);
-    let (mut base, bits) = prepare::open_base(recipe, data, &run.options, run.built_in.core)?;
-    prepare::add_questions(&mut base, recipe, sets)?;
+    let origin_file = origin::open(recipe, data, run.built_in)?;
+    let (mut base, bits) = prepare::open_base(recipe, data, &run.options, origin_file.as_deref())?;
+    let origin = origin_file.as_deref().map(|bytes| Model::open(bytes, Cpu::default())).transpose()?;
+    prepare::add_questions(&mut base, recipe, sets, origin.is_some())?;
+    let probe = origin.as_ref().map(|origin| Probe::fit(origin, &base.spec, recipe, sets)).transpose()?.flatten();
+    if let Some(probe) = &probe {
+        probe::install(&probe.start, &mut base.spec, &mut base.tensors)?;
+    }
+    let untrained = (base.spec.clone(), base.tensors.clone());
     let prompter = Prompter::new(base.spec.clone())?;
     let Checkpoint { state, weights, moments, best } = start(run, base, bits, sets)?;
     let count = |rows: fn(&Set) -> usize| sets.iter().map(rows).sum::<usize>();
     let (rows, dev_rows) = (count(|set| set.train.len()), count(|set| set.dev.len()));
     tell(&format!("{rows} training rows, {dev_rows} dev rows, {} pieces", state.spec.encoder.vocab_size));
 
-    let builder = Builder::new(&prompter, recipe, sets);
+    let builder = Builder::new(&prompter, recipe, sets).rehearsing(origin.is_some());
     let dev_set = |set: &Set| DevSet {
         name: set.name.clone(),
         examples: set.dev.iter().filter(|row| has_text(row)).flat_map(|row| builder.examples(set, row, None)).collect(),
@@ -52,7 +65,7 @@ pub(crate) fn train(run: &Run, data: &Data) -> Result<(Vec<u8>, Outcome)> {
     let mut student = CoreStudent {
         run,
         learner: Learner::new(&state.spec, weights, &moments, &run.backend, recipe.seed)?,
-        teachers: Teachers::open(recipe, &state.spec)?,
+        teachers: Teachers::open(recipe, &state.spec, origin.as_ref())?,
         dev: sets.iter().map(dev_set).collect(),
         builder,
         state,
@@ -68,9 +81,30 @@ pub(crate) fn train(run: &Run, data: &Data) -> Result<(Vec<u8>, Outcome)> {
             student.examine()?.scores
         }
     };
-    let (bytes, exported) = export::calibrated(&mut checkpoint, &student.dev)?;
+    let (mut bytes, exported) = export::calibrated(&mut checkpoint, &student.dev)?;
+    let mut outcome = Outcome { exported, float, has_checkpoint: true, notes: Vec::new() };
+
+    let tasks = sets.iter().flat_map(|set| set.labels.keys()).map(|&task| Skill::Question(task));
+    let taught: Vec<_> = tasks.chain(recipe.embedding.as_ref().map(|_| Skill::Embedding)).collect();
+    let may_stay = recipe.epochs.is_none() && taught.iter().all(|&skill| skill == Skill::Question(Task::Sentiment));
+    let unbeaten = probe.filter(|it| may_stay && outcome.exported.last().is_none_or(|(_, all)| !it.is_beaten_by(all)));
+    if let Some((probe, origin_file)) = unbeaten.zip(origin_file) {
+        let teaching = probe.of_all_rows()?;
+        (checkpoint.state.spec, checkpoint.weights, checkpoint.best) = (untrained.0, untrained.1, Tensors::new());
+        probe::install(&teaching, &mut checkpoint.state.spec, &mut checkpoint.weights)?;
+        bytes = probe::file(&origin_file, &checkpoint.state.spec, &checkpoint.weights, bits)?;
+        let note = "Training did not clearly beat `teach` on these rows, so the model holds what that learns.";
+        let exported = vec![("sentiment, cross-validated".into(), probe::scores(&teaching))];
+        outcome = Outcome { exported, float: Vec::new(), notes: vec![note.into()], ..outcome };
+    }
+    if let Some(origin) = &origin {
+        let kept = Kept::find(origin, &bytes, &taught, sets, run.built_in)?;
+        kept.apply(origin, &mut checkpoint)?;
+        bytes = export::with_questions_of(&checkpoint, &bytes)?;
+        outcome.notes.extend(kept.notes());
+    }
     checkpoint.write(&Checkpoint::beside(run.output))?;
-    Ok((bytes, Outcome { exported, float, has_checkpoint: true }))
+    Ok((bytes, outcome))
 }
 
 /// The checkpoint to go on from: the saved one, or a new one at step 0.

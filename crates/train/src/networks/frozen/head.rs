@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use rayon::prelude::*;
 use undertone::file::{ModelFile, Uploader};
-use undertone::spec::Task;
+use undertone::spec::{Task, fit_temperature};
 use undertone_cpu::Cpu;
 use undertone_data::Row;
 use undertone_nets::{Backend, Weights};
@@ -20,7 +20,7 @@ use crate::files::rounding::{Bits, round};
 use crate::fitting::optimizer::AdamW;
 use crate::fitting::{self, Course, Examined, Learned, Step, Student, schedule};
 use crate::networks::Outcome;
-use crate::scoring::dev::{fit_temperature, judge};
+use crate::scoring::dev::judge;
 use crate::scoring::metrics::Scores;
 use crate::sets::Set;
 
@@ -159,7 +159,7 @@ pub(crate) fn train_head<H: Head>(setting: Setting, head: &H, start: Tensors) ->
     let dev = Judged::new(head, &rounded, &cpu, sets, |set| &set.dev)?;
     let (temperature, _) = dev.calibrate();
     let test = Judged::new(head, &rounded, &cpu, sets, |set| &set.test)?.scores(head, temperature);
-    let outcome = Outcome { exported: dev.scores(head, temperature), float, has_checkpoint: false };
+    let outcome = Outcome { exported: dev.scores(head, temperature), float, ..Outcome::default() };
     Ok((Trained { writer, outcome, test }, temperature))
 }
 

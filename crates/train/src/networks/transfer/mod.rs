@@ -22,7 +22,7 @@ use super::frozen::head::{Case, Head, Pass, supervise, train_head};
 use super::frozen::{Setting, Trained};
 use crate::backend::Candle;
 use crate::backend::variables::{Tensors, Variables};
-use crate::bases::{prepare, verbalizer};
+use crate::bases::{origin, prepare, verbalizer};
 use crate::examples::Builder;
 use crate::files::rounding::round;
 use crate::fitting::schedule::Schedule;
@@ -45,11 +45,13 @@ pub(crate) fn base(run: &Run, data: &Data) -> Result<Vec<u8>> {
         data.sets.iter().all(|set| set.labels.contains_key(&task)),
         "cross-lingual training needs a label or stars for each text"
     );
-    let (mut base, bits) = prepare::open_base(recipe, data, &run.options, run.built_in.core)?;
+    let origin = origin::open(recipe, data, run.built_in)?;
+    let (mut base, bits) = prepare::open_base(recipe, data, &run.options, origin.as_deref())?;
     let mut classes = verbalizer::classes(task, &data.sets, recipe)?;
     classes.iter_mut().for_each(|class| class.words = vec![class.label.clone()]);
     base.spec.questions = [(task, Question { template: "<mask>".into(), classes, temperature: 1.0 })].into();
-    (base.spec.spans, base.spec.embeds) = (false, false);
+    (base.spec.spans, base.spec.embeds, base.spec.pooled) = (false, false, false);
+    base.spec.inherits.clear();
     base.tensors.retain(|name, _| name.starts_with("encoder.") || name.starts_with("embeddings."));
     let mut variables = Variables::new(base.tensors, &candle_core::Device::Cpu, 0);
     undertone_nets::Core::<Candle>::load(&mut variables, base.spec.core())?;
