@@ -4,14 +4,14 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { cargo } from "../scripts/lib/rust.js";
 import { inRoot } from "../scripts/lib/shell.js";
 import { BATCHES } from "./page/webgpu.js";
-import { python } from "./python.js";
+import { pythonIn } from "../scripts/lib/python.js";
 import { readTexts } from "./texts.js";
 
 /** Has a script write a peer's folder, unless that holds `file`. An interrupted run leaves no folder. */
 function preparePeer(name, file, script, packages) {
   const folder = inRoot(".cache/bench/peers", name);
   if (existsSync(inRoot(folder, file))) return;
-  python(script, [`${folder}.partial`], packages);
+  pythonIn("bench", script, [`${folder}.partial`], packages);
   rmSync(folder, { recursive: true, force: true });
   renameSync(`${folder}.partial`, folder);
 }

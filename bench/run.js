@@ -5,7 +5,7 @@ import { chromium } from "playwright-core";
 import { installChromium, launchOptions } from "../scripts/lib/chromium.js";
 import { serve } from "../scripts/lib/server.js";
 import { inRoot, node, ScriptError } from "../scripts/lib/shell.js";
-import { python } from "./python.js";
+import { pythonIn } from "../scripts/lib/python.js";
 import { longSuites, suites } from "./suites.js";
 import { readTexts } from "./texts.js";
 
@@ -23,7 +23,7 @@ export async function benchmark({ only = Object.keys(suites), quick, data }) {
   if (inBrowser.length > 0) await runInBrowser(inBrowser, { quick, data });
   for (const { script } of long) {
     const args = ["--data", path.resolve(data)];
-    if (script.endsWith(".py")) python(script, args);
+    if (script.endsWith(".py")) pythonIn("bench", script, args);
     else node([inRoot("bench", script), ...args]);
   }
 }

@@ -3,7 +3,7 @@
 /**
  * The kind of an [`Error`]. Its kebab-case name is the `code` that callers see.
  */
-export type EngineErrorCode = "not-a-model" | "damaged-model" | "unsupported-model" | "unsupported-task" | "invalid-input" | "text-too-long" | "too-many-aspects" | "history-too-long" | "invalid-image" | "image-too-large" | "backend-unavailable" | "backend-failed";
+export type EngineErrorCode = "not-a-model" | "damaged-model" | "unsupported-model" | "unsupported-task" | "invalid-input" | "text-too-long" | "too-many-aspects" | "history-too-long" | "invalid-image" | "image-too-large" | "language-unavailable" | "invalid-taught" | "backend-unavailable" | "backend-failed";
 
 /**
  * What a model can do.
@@ -13,6 +13,10 @@ export type ModelInfo = {
  * The labels of `sentiment`, or of `aspects` in a model without it.
  */
 labels: Array<string>, 
+/**
+ * −1, 0 or 1 for each of those that is a polarity or a number of stars.
+ */
+polarities: { [key in string]: number }, 
 /**
  * The verbs that it answers.
  */
@@ -26,9 +30,17 @@ languages: Array<string>,
  */
 pictures: boolean, 
 /**
- * A checksum of its core's weights, by which add-ons name it.
+ * The id of the core whose add-on of each kind it takes: its own, or that of the model it was tuned from.
  */
-id: string, };
+cores: { picture: string, sarcasm: string }, 
+/**
+ * The languages that it reads with a pack.
+ */
+packs: Array<string>, 
+/**
+ * The id of its word embeddings, by which packs name it.
+ */
+words: string, };
 
 /**
  * A text, and what to judge in it.
@@ -238,7 +250,15 @@ score: number | null,
  * Each class's probability, in the model's order.
  * null for `"unknown"` and `"absent"`.
  */
-probabilities: Record<string, number> | null, };
+probabilities: Record<string, number> | null, 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
 
 /**
  * One judged aspect.
@@ -295,7 +315,15 @@ export type Aspects = {
 /**
  * In the order asked, or in the text's order when the model found them.
  */
-aspects: Array<Aspect>, };
+aspects: Array<Aspect>, 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
 
 /**
  * The answer of `sarcasm`.
@@ -309,7 +337,55 @@ label: string,
  * Each label's probability.
  * null for `"unknown"`.
  */
-probabilities: Record<string, number> | null, };
+probabilities: Record<string, number> | null, 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
+
+/**
+ * The answer of `classify`.
+ */
+export type Classification = { 
+/**
+ * The likeliest of the taught labels and `"other"`, or `"unknown"`.
+ */
+label: string, 
+/**
+ * The probability of each of those.
+ * null for `"unknown"`.
+ */
+probabilities: Record<string, number> | null, 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
+
+/**
+ * What a text is written in, or why it cannot be read.
+ */
+export type Legibility = { 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
+
+/**
+ * Why a text was not judged.
+ */
+export type Reason = "empty" | "language";
 
 /**
  * A post's sentiment, topics and telling clauses. It depends on no other post.
@@ -334,7 +410,40 @@ mentions: Array<Mention>,
 /**
  * The clauses that complain or praise, in the text's order.
  */
-clauses: Array<Clause>, };
+clauses: Array<Clause>, 
+/**
+ * What taught labels and corrections are applied to. null if it was not read, or the model has no `embed`.
+ */
+gist: Gist | null, 
+/**
+ * The ISO 639-1 code of its language; null without letters, and in a language that the model lacks.
+ */
+language: string | null, 
+/**
+ * Why the label is `"unknown"`.
+ */
+reason?: Reason, };
+
+/**
+ * Enough of a post to judge it again after a correction, without its text.
+ */
+export type Gist = { 
+/**
+ * A hash of its text, by which a mark finds it again.
+ */
+key: number, 
+/**
+ * The direction of its embedding, in signed bytes.
+ */
+meaning: Uint8Array, 
+/**
+ * How likely it is negative, neutral and positive.
+ */
+tones: [number, number, number], 
+/**
+ * For each of its `aspects`, how likely it complains of that.
+ */
+complaints: Array<number>, };
 
 /**
  * What a verdict means for good or bad.

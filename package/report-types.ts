@@ -109,6 +109,14 @@ score: number | null,
  */
 complaint: boolean, 
 /**
+ * As in `sentiment`.
+ */
+language?: string, 
+/**
+ * Its taught label, in a report that was given some.
+ */
+taught?: string, 
+/**
  * Its day, such as `2025-03-14`.
  */
 date?: string, 

@@ -6,7 +6,8 @@ import { buildAll } from "./lib/build.js";
 import { installPackages } from "./lib/dependencies.js";
 import { installFirefox } from "./lib/firefox.js";
 import { installOffice } from "./lib/office.js";
-import { cargo } from "./lib/rust.js";
+import { pythonIn } from "./lib/python.js";
+import { cargo, COMMAND } from "./lib/rust.js";
 import { inRoot, main, node, ScriptError, tool } from "./lib/shell.js";
 import { installVulkanDriver } from "./lib/vulkan.js";
 import { testKernels } from "./lib/wasm.js";
@@ -15,11 +16,15 @@ import { testKernels } from "./lib/wasm.js";
 const NODE_TEST = ["--test", "--test-reporter=spec", "--test-concurrency=1", "--test-timeout=900000"];
 
 /** Stages that run only when they are named. */
-const SLOW = ["git-install"];
+const SLOW = ["git-install", "spark"];
 
 let built;
 /** The Rust tests leave the command behind. Building it without their features would compile much of it again. */
 let hasCommand = false;
+
+function buildCommand() {
+  if (!hasCommand) cargo(["build", "--release", "--workspace"]);
+}
 
 async function endToEnd(name) {
   await (built ??= buildAll());
@@ -53,7 +58,7 @@ const stages = {
   node: () => endToEnd("node"),
   browser() {
     installFirefox();
-    if (!hasCommand) cargo(["build", "--release", "--workspace"]);
+    buildCommand();
     return withChromium(() => endToEnd("browser"));
   },
   page() {
@@ -67,6 +72,10 @@ const stages = {
     return withChromium(() => endToEnd("install"));
   },
   "git-install": () => endToEnd("install/git"),
+  spark() {
+    buildCommand();
+    pythonIn("examples/spark", "test_judge.py", [COMMAND]);
+  },
 };
 
 await main(async () => {

@@ -16,7 +16,12 @@ export default defineConfig({
       { find: /^reader:wasm/, replacement: `${READER}/optimised.wasm` },
     ],
   },
-  // A strict content security policy forbids `data:` URLs.
-  build: { assetsInlineLimit: 0 },
+  build: {
+    // The oldest browsers that the docs name.
+    target: ["chrome111", "firefox121", "safari16.4"],
+    // A strict content security policy forbids `data:` URLs.
+    assetsInlineLimit: 0,
+    license: { fileName: "NOTICES-JS.md" },
+  },
   plugins: [offline()],
 });

@@ -1,6 +1,7 @@
 import { installPackages } from "./dependencies.js";
+import { writeNotices } from "./notices.js";
 import { tool } from "./shell.js";
-import { buildReader } from "./wasm.js";
+import { buildReader, CRATES } from "./wasm.js";
 
 export const vite = (command, ...args) => tool("vite/bin/vite.js", [command, "www", ...args]);
 
@@ -12,4 +13,5 @@ export async function buildAll() {
   await buildPackage();
   buildReader();
   vite("build", "--logLevel", "warn");
+  writeNotices("www/dist", Object.values(CRATES));
 }

@@ -7,6 +7,6 @@ const modified = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ??
 export function installPackages(folder = ".") {
   const installed = modified(inRoot(folder, "node_modules/.package-lock.json"));
   if (installed >= modified(inRoot(folder, "package-lock.json"))) return;
-  // No package here needs its install script, and our own `prepare` would start a second build.
+  // No package here needs its install script, and our own `postprepare` would start a second build.
   run("npm", ["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"], { cwd: inRoot(folder) });
 }

@@ -1,10 +1,11 @@
-// Writes `dist/`: the entry, the worker, the types, the wasm files, the model, its add-ons and its packs.
+// Writes `dist/`: the entry, the worker, the types, the wasm files, the model, its add-ons, its packs and the notices.
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build as rolldown } from "rolldown";
+import { writeNotices } from "./notices.js";
 import { inRoot, ScriptError, tool } from "./shell.js";
-import { BUILDS, buildWasm, hashOf } from "./wasm.js";
+import { BUILDS, buildWasm, CRATES, hashOf } from "./wasm.js";
 
 const SOURCE = inRoot("package");
 const NETWORKS = ["core", "picture", "sarcasm"];
@@ -79,8 +80,8 @@ function describe(models) {
 
 export async function buildPackage() {
   const builds = {
-    ...Object.fromEntries(BUILDS.map((build) => [build, buildWasm("undertone-wasm", build)])),
-    decoder: buildWasm("undertone-decoder-wasm", "plain"),
+    ...Object.fromEntries(BUILDS.map((build) => [build, buildWasm(CRATES.engine, build)])),
+    decoder: buildWasm(CRATES.decoder, "plain"),
   };
   const models = readModels();
   const transform = { target: "es2022", define: describe(models) };
@@ -100,6 +101,7 @@ export async function buildPackage() {
     { plugins: [bindings, assets], transform },
   );
   writeFileSync(inRoot("dist/index.js"), entry);
+  writeNotices("dist", [CRATES.engine, CRATES.decoder]);
 
   const declarations = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--noCheck"];
   tool("typescript/bin/tsc", ["--project", SOURCE, ...declarations, "--outDir", inRoot("dist")]);

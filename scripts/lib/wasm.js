@@ -9,6 +9,9 @@ import { executable, inRoot, run, tool } from "./shell.js";
 const FEATURES = { relaxed: "+simd128,+relaxed-simd", plain: "+simd128" };
 export const BUILDS = Object.keys(FEATURES);
 
+/** The crates of bindings. */
+export const CRATES = { engine: "undertone-wasm", decoder: "undertone-decoder-wasm", reader: "undertone-data-wasm" };
+
 /**
  * LLVM's loop strength reduction turns the constant offsets of loads into additions, which engines cannot fold back.
  * Without it, the plain kernel is 1.6 times as fast.
@@ -63,7 +66,7 @@ export function buildWasm(crate, build, pass = "-O3") {
 }
 
 /** The page's file reader, which is no part of the package. wasm-opt only strips it, since optimising takes minutes. */
-const READER = ["undertone-data-wasm", "plain"];
+const READER = [CRATES.reader, "plain"];
 export const buildReader = () => buildWasm(...READER, "--strip-debug");
 export const readerFiles = filesOf(...READER);
 

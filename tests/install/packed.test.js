@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { after, test } from "node:test";
@@ -72,6 +72,14 @@ async function assertStatic(t, file) {
 }
 
 test("Node", () => assertAnswers(inNode));
+
+test("it has no script that npm warns of, and carries its notices and credits", () => {
+  const read = (file) => readFileSync(installed(`undertone/${file}`), "utf8");
+  const scripts = Object.keys(JSON.parse(read("package.json")).scripts);
+  assert.doesNotMatch(scripts.join(" "), /\b(prepare|(pre|post)?install)\b/);
+  assert.match(read("dist/NOTICES.txt"), /^serde \d.*Permission is hereby granted/ms);
+  assert.match(read("dist/MODEL-CARD.md"), /Socher et al/);
+});
 
 test("no bundler", (t) => assertStatic(t, "no-bundler.html"));
 

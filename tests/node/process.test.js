@@ -19,6 +19,16 @@ test("the first releases of Node 20, without getBuiltinModule, work too", () => 
   assert.equal(inProcess(answerWithoutDisposing, { prelude: "delete process.getBuiltinModule" }), "unknown");
 });
 
+test("many calls on one signal raise no warning", () => {
+  const warnings = inProcess(async ({ load }) => {
+    const [raised, model, { signal }] = [[], await load(), new AbortController()];
+    process.on("warning", ({ name }) => raised.push(name));
+    await Promise.all(Array.from({ length: 30 }, () => model.sentiment("Good.", { signal })));
+    return raised;
+  });
+  assert.deepEqual(warnings, []);
+});
+
 test("memory stays flat over 50 loads", () => {
   const [early, late] = inProcess(async ({ load }) => {
     const sizes = [];

@@ -34,11 +34,18 @@ test("an empty comment is unknown, and a bad one fails alone", async () => {
     { text, authorHistory: {} },
     { text, forumHistory: ["a".repeat(1_000_001)] },
   ]);
-  assert.deepEqual([empty, good], [{ label: "unknown", probabilities: null }, await model.sarcasm(text)]);
+  assert.deepEqual(
+    [empty, good],
+    [{ label: "unknown", probabilities: null, language: null, reason: "empty" }, await model.sarcasm(text)],
+  );
   assert.deepEqual(
     bad.map(({ error }) => error.code),
     ["invalid-input", "invalid-input", "history-too-long"],
   );
+});
+
+test("a history may be as long as its limit", async () => {
+  assertSarcasm(await model.sarcasm({ text: "Great idea!", authorHistory: ["so so ".repeat(1e5), "no".repeat(2e5)] }));
 });
 
 test("posts with equal histories share chunks, where each history is embedded once", async () => {

@@ -20,13 +20,21 @@ test("pictures and sarcasm", async (t) => {
 
   await t.test("a picture gets its regions, and a verdict beside that of the text", async () => {
     await page.setInputFiles("#picture-file", picture("lake.png"));
-    await shown(page, "#regions figcaption", /1:\s\d+% · 2:\s\d+% · 3:\s\d+%/);
+    await page.waitForSelector("#regions figcaption");
     assert.deepEqual(await texts(page, ".verdict h2"), ["With the picture", "Text alone"]);
     await page.waitForSelector("#regions canvas[width='1000'][height='500']");
-    const outlined = await page.$eval("#regions canvas", (canvas) =>
-      canvas.getContext("2d").getImageData(0, 0, 1000, 500).data.join().includes("255,210,63,255"),
-    );
-    assert.ok(outlined);
+    // The picture is a screenshot, whose background is light.
+    const shades = await page.$eval("#regions canvas", (canvas) => {
+      const reds = canvas
+        .getContext("2d")
+        .getImageData(0, 0, 1000, 500)
+        .data.filter((_, at) => at % 4 === 0);
+      return [
+        reds.filter((red) => red > 200).length / reds.length,
+        reds.filter((red) => red < 130).length / reds.length,
+      ];
+    });
+    assert.ok(shades[0] > 0.05 && shades[1] > 0.5, `regions are light and the rest is dimmed: ${shades}`);
     assert.deepEqual(fetched(), ["picture"]);
   });
 

@@ -36,14 +36,15 @@ test("the first screen", async (t) => {
     assert.deepEqual(await texts(page, "mark.aspect[data-tone=negative]"), ["waiter"]);
     assert.deepEqual(await texts(page, "mark.opinion"), ["delicious", "rude"]);
     assert.deepEqual(await texts(page, "#sentences .badge"), ["Positive", "Negative"]);
-    assert.match(await page.textContent("#aspects li:last-child"), /Not mentioned.*battery/);
+    assert.match(await page.textContent("#asked-topics"), /Not mentioned.*battery/);
+    assert.doesNotMatch(await page.textContent("#aspects"), /battery/);
     await shown(page, "#words .word", /delicious|rude/);
     await page.fill("#asked", "");
   });
 
   await t.test("each example shows its result, and the last change wins", async () => {
     const buttons = await page.locator("#examples button").all();
-    assert.equal(buttons.length, 6);
+    assert.equal(buttons.length, 9);
     for (const button of buttons) {
       await button.click();
       await judged(page, await page.inputValue("textarea"));
@@ -67,6 +68,26 @@ test("the first screen", async (t) => {
     await devtools.send("Input.insertText", { text: "很好" });
     await judged(page, "房间很好");
     await page.selectOption("#language", { label: "English" });
+  });
+
+  await t.test("Arabic runs from right to left", async () => {
+    await page.fill("textarea", "الخدمة سيئة جدا ولن أعود مرة أخرى");
+    await judged(page, "الخدمة");
+    assert.equal(await page.locator("textarea:dir(rtl), #marked:dir(rtl)").count(), 2);
+    await shown(page, "#verdict", "Negative");
+  });
+
+  await t.test("on a phone, the verdict is in view while typing, and a long name does not widen the page", async () => {
+    const size = page.viewportSize();
+    await page.setViewportSize({ width: 390, height: 664 });
+    await page.setInputFiles("#picture-file", file(`${"holiday".repeat(20)}.png`, "no picture", "image/png"));
+    await page.fill("textarea", "The soup was cold.");
+    await shown(page, "#glance", "Negative");
+    const [field, glance] = await Promise.all(["textarea", "#glance"].map((it) => page.locator(it).boundingBox()));
+    assert.ok(glance.y - field.y < 300);
+    assert.equal(await page.evaluate(() => globalThis.document.documentElement.scrollWidth), 390);
+    await page.click("text=Remove");
+    await page.setViewportSize(size);
   });
 
   await t.test("a text that cannot be judged gets a reason", async () => {

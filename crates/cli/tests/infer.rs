@@ -19,7 +19,9 @@ fn the_built_in_model_judges_three_languages() {
         results.iter().map(|result| &result["label"]).collect::<Vec<_>>(),
         ["positive", "negative", "unknown", "positive"]
     );
-    assert_eq!(results[2], json!({ "label": "unknown", "score": null, "probabilities": null }));
+    let empty =
+        json!({ "label": "unknown", "score": null, "probabilities": null, "language": null, "reason": "empty" });
+    assert_eq!(results[2], empty);
     let share = |label: &str| results[0]["probabilities"][label].as_f64().unwrap();
     assert!((results[0]["score"].as_f64().unwrap() - (share("positive") - share("negative"))).abs() < 1e-6);
 }
@@ -77,7 +79,7 @@ fn csv_keeps_the_columns_and_holds_no_formula() {
         .collect();
     assert_eq!(
         &rows[0],
-        vec!["id", "Review", "label", "undertone_label", "score", "p_negative", "p_positive", "error"]
+        vec!["id", "Review", "label", "undertone_label", "score", "p_negative", "p_positive", "error", "language"]
     );
     let starts: Vec<Vec<_>> = rows[1..].iter().map(|row| row.iter().take(3).collect()).collect();
     assert_eq!(starts, [["-1", "the tea\nwas great", "x"], ["2", "'=1+1 awful", "'@y"], ["3", "", "z"]]);
@@ -212,7 +214,7 @@ fn embed_puts_like_texts_near_each_other() {
     let vector = |row: usize| serde_json::from_value::<Vec<f32>>(results[row]["embedding"].clone()).unwrap();
     let cosine = |a, b| vector(a).iter().zip(vector(b)).map(|(x, y)| x * y).sum::<f32>();
     assert!((cosine(0, 0) - 1.0).abs() < 1e-4 && cosine(0, 1) > cosine(0, 2) + 0.2);
-    assert_eq!(results[3], json!({ "embedding": null }));
+    assert_eq!(results[3], json!({ "embedding": null, "language": null, "reason": "empty" }));
 
     let csv = folder.ok("embed in.txt --format csv");
     let first = csv::Reader::from_reader(csv.as_bytes()).into_records().next().unwrap().unwrap();

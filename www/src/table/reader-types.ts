@@ -15,7 +15,7 @@ plainQuotes?: boolean, sheets?: Array<string>,
  */
 header?: number, };
 
-export type Code = "wrong-encoding" | "bad-quotes" | "bad-cells" | "bad-json" | "bad-workbook" | "locked-workbook" | "unsupported-file" | "file-too-large" | "too-many-rows" | "too-many-columns" | "cell-too-long" | "bad-report" | "newer-report";
+export type Code = "wrong-encoding" | "bad-quotes" | "bad-cells" | "bad-json" | "bad-workbook" | "locked-workbook" | "unsupported-file" | "file-too-large" | "too-many-rows" | "too-many-columns" | "cell-too-long" | "bad-report" | "newer-report" | "bad-taught";
 
 export type Failure = { 
 /**

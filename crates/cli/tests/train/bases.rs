@@ -21,7 +21,7 @@ fn the_pieces_that_are_kept_do_not_tell_which_words_the_rows_had() {
     folder.write("more.txt", "soup\n");
     for (flag, kept) in [("", [true, true, true]), (" --vocabulary-from more.txt", [false, true, false])] {
         let [one, other] = ["rows.csv", "other.csv"].map(|rows| {
-            folder.ok(&format!("train {rows} --from base --epochs 1 -o mine.safetensors{flag}"));
+            folder.ok(&format!("train {rows} --from base --epochs 4 -o mine.safetensors{flag}"));
             spec(&folder, "mine.safetensors").vocabulary
         });
         assert_eq!(one, other);

@@ -104,7 +104,9 @@ fn sarcasm_is_learned_from_context_and_the_file_keeps_its_other_verbs() {
 
     let judge = |flags: &str| folder.ok(&format!("sarcasm test.jsonl --model mine.safetensors --format csv{flags}"));
     assert!(
-        judge("").starts_with("\u{feff}text,context,author,forum,label,undertone_label,p_sincere,p_sarcastic,error\n")
+        judge("").starts_with(
+            "\u{feff}text,context,author,forum,label,undertone_label,p_sincere,p_sarcastic,error,language\n"
+        )
     );
     assert!(judge(" --history train.jsonl") != judge(""));
     folder.write("odd.csv", "text,label\nthe tea,1\nthe soup,2\n");

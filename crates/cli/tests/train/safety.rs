@@ -22,6 +22,9 @@ fn a_checkpoint_describes_itself_alike_whatever_the_texts_were() {
         let mut state: Value = serde_json::from_slice(tensors.tensor("state").unwrap().data()).unwrap();
         state["fingerprint"].take();
         state["spec"]["questions"]["sentiment"]["temperature"].take();
+        // Whether the base's other verbs are kept depends on how far training has moved it.
+        state["spec"]["questions"].as_object_mut().unwrap().retain(|task, _| task == "sentiment");
+        state["spec"]["spans"].take();
         state
     });
     assert_eq!(one, other);

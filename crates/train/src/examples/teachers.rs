@@ -58,8 +58,8 @@ impl<'a> Teachers<'a> {
 
 fn open_judge(source: &str, student: &Spec) -> Result<Model<Cpu>> {
     let Base { spec, tensors, .. } = Base::open(source)?;
-    let labels = |spec: &Spec| spec.questions.iter().map(|(&task, it)| (task, it.labels())).collect::<Vec<_>>();
-    let fits = spec.vocabulary.pieces == student.vocabulary.pieces && labels(&spec) == labels(student);
+    let mut shared = spec.questions.iter().filter_map(|(task, own)| student.questions.get(task).map(|it| (own, it)));
+    let fits = spec.vocabulary.pieces == student.vocabulary.pieces && shared.all(|(a, b)| a.labels() == b.labels());
     ensure!(fits, "the soft teacher {source} has other pieces or labels than the model under training");
     let mut writer = round(&tensors, BITS)?;
     writer.describe(SPEC, &spec)?;
@@ -71,6 +71,7 @@ fn soften(judge: &Model<Cpu>, example: &mut Example) -> Result<()> {
     let passage = Passage { find_terms: false, embed: false, ..example.passage.clone() };
     let logits = pollster::block_on(judge.run(&[passage]))?.remove(0);
     for (answer, words) in example.answers.iter_mut().zip(&logits.words).filter(|(answer, _)| answer.soft.is_empty()) {
+        ensure!(judge.spec().questions.contains_key(&answer.task), "the soft teacher lacks a task of a `soft` set");
         let mut target: Vec<_> =
             judge.spec().probabilities(answer.task, words).iter().map(|p| p * example.soft).collect();
         target[answer.class] += 1.0 - example.soft;

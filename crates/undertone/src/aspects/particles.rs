@@ -6,8 +6,22 @@ use crate::text::{Char, Encoded, is_hiragana};
 
 const JAPANESE: &str = "のをがはにもとでへや";
 const KOREAN: &str = "이가은는을를도의에";
+const INDONESIAN: &str = "nya";
 /// French and Italian articles that lose their vowel before a noun.
 const ELIDED: [&str; 9] = ["l'", "d'", "un'", "all'", "dell'", "dall'", "nell'", "sull'", "quest'"];
+
+/// The tokens of a word without its particles. They are tagged as no part of a term, and would outvote a short noun.
+pub(super) fn stem(text: &Encoded, word: &Range<usize>) -> Range<usize> {
+    let last = word.end - 1..word.end;
+    let tokens = match text.reading.language {
+        Some("id") if text.text_of(&last) == INDONESIAN => word.start..last.start,
+        // Particles and endings follow the noun, and may be several.
+        Some("ko") => word.start..word.start + word.len().div_ceil(2),
+        Some("fr" | "it") => text.tokens_in(&without_particles(text, word)).start.max(word.start)..word.end,
+        _ => return word.clone(),
+    };
+    if tokens.is_empty() { word.clone() } else { tokens }
+}
 
 /// The bytes of a term that was found.
 pub(super) fn without_particles(text: &Encoded, term: &Range<usize>) -> Range<usize> {

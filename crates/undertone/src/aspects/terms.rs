@@ -6,7 +6,7 @@ use undertone_nets::PassageLogits;
 
 use super::Reading;
 use super::inquiry::{About, Ask, Inquiry, Subject, Window};
-use super::particles::without_particles;
+use super::particles::{stem, without_particles};
 use crate::prompter::in_passage;
 use crate::spec::{Task, softmax};
 use crate::text::starting_in;
@@ -37,7 +37,8 @@ impl Inquiry<'_> {
     /// A prompt for each term that the tags mark.
     pub(super) fn found_terms(&self, window: &Range<usize>, tags: &[f32]) -> Vec<Ask> {
         let tags: Vec<_> = tags.chunks(PassageLogits::TAGS).map(|tags| softmax(tags, 1.0)).collect();
-        let terms = self.runs(window, |token| 1.0 - tags[token][0], |token| tags[token][1] > tags[token][2]);
+        let begins = |token: usize| tags[token][1] > tags[token][2];
+        let terms = self.runs(window, |word| stem(&self.text, word), |token| 1.0 - tags[token][0], begins);
         let spelled =
             terms.iter().filter(|term| self.text.source[self.text.bytes_of(term)].contains(char::is_alphanumeric));
         spelled.map(|term| Ask { subject: 0, about: About::Mention(without_particles(&self.text, term)) }).collect()
@@ -68,21 +69,22 @@ impl Inquiry<'_> {
         let Some(bytes) = reading.mention().filter(|_| !reading.opinions.is_empty()) else { return Vec::new() };
         let term = in_passage(&self.text.tokens_in(bytes), reading.window);
         let chance = |at: usize| if term.contains(&at) { 0.0 } else { 1.0 / (1.0 + (-reading.opinions[at]).exp()) };
-        let runs = self.runs(reading.window, chance, |_| false);
+        let runs = self.runs(reading.window, Range::clone, chance, |_| false);
         runs.iter().filter_map(|run| self.offsets.span(self.text.bytes_of(run))).collect()
     }
 
-    /// The tokens of each run of whole words whose mean `chance` is over a half. A word that `begins` starts a new run.
-    /// Both take a token of the window's passage.
+    /// The tokens of each run of whole words whose `deciding` tokens have a mean `chance` of over a half. A word that
+    /// `begins` starts a new run. The last two take a token of the window's passage.
     fn runs(
         &self,
         window: &Range<usize>,
+        deciding: impl Fn(&Range<usize>) -> Range<usize>,
         chance: impl Fn(usize) -> f32,
         begins: impl Fn(usize) -> bool,
     ) -> Vec<Range<usize>> {
         let mut runs: Vec<Range<usize>> = Vec::new();
         for word in starting_in(&self.words, window) {
-            let tokens = in_passage(word, window);
+            let tokens = in_passage(&deciding(word), window);
             if tokens.clone().map(&chance).sum::<f32>() > 0.5 * tokens.len() as f32 {
                 match runs.last_mut() {
                     Some(run) if run.end == word.start && !begins(tokens.start) => run.end = word.end,
