@@ -59,8 +59,13 @@ export class Caller {
         const failure = await untilAborted(group.failure, signal);
         if (failure?.error.code === "disposed") throw revive(failure.error);
         if (state.over) return;
+        if (failure) {
+          for (const index of group.indices) finish(index, { error: { ...failure.error } });
+          report();
+          return;
+        }
         await round(
-          group.indices.flatMap((index) => failure ?? posts[index] ?? []),
+          group.indices.flatMap((index) => posts[index] ?? []),
           group.indices,
         );
       });

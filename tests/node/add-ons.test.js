@@ -12,7 +12,9 @@ const both = (model) => Promise.all([model.sarcasm(COMMENT), model.sentiment(PIC
 
 test("each add-on is read on its first use, once, and changes no other result", async (t) => {
   const files = [];
-  const { model } = await open(t, { onProgress: ({ file }) => files.push(path.basename(file).split("-")[0]) });
+  const onProgress = ({ file }) =>
+    files.push(...(/^(core|sarcasm|picture)-/.exec(path.basename(file))?.slice(1) ?? []));
+  const { model } = await open(t, { onProgress });
   const before = await model.sentiment(TEXTS);
   await model.sarcasm([]);
   assert.deepEqual(files, ["core"]);

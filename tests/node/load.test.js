@@ -57,7 +57,7 @@ test("progress never passes its total, also when the server compresses", async (
   host.rewrite = (_, reply) => (reply.body = gzipSync(reply.body, { level: 1 }));
   const file = `${host.origin}/models/core.safetensors`;
   const steps = [];
-  await answer({ model: file, onProgress: (step) => steps.push(step) });
+  await answer({ model: file, onProgress: (step) => step.file === file && steps.push(step) });
   assert.ok(steps.length > 1 && steps.every(({ loaded, total }) => total === 0 || loaded <= total));
   assert.deepEqual(steps.at(-1), { file, loaded: bytes.length, total: bytes.length });
 });

@@ -39,7 +39,8 @@ test("its rows agree with sentiment, and its quotes select the caller's text", a
   ];
   const report = await model.report(rows, { topics: ["battery"] });
   const complaints = [true, true, false, true, false];
-  const expected = (await model.sentiment(rows)).map(({ label, score }, i) => ({
+  const expected = (await model.sentiment(rows)).map(({ label, score, language }, i) => ({
+    ...(language && { language }),
     label,
     score,
     complaint: complaints[i],

@@ -50,7 +50,10 @@ test("teach and classify", async (t) => {
     await assert.rejects(model.classify("Hello"), { code: "invalid-option" });
     await assert.rejects(model.teach("card"), { code: "invalid-input" });
     await assert.rejects(model.teach([...TICKETS, { text: "No label" }]), { message: /^examples\[20\]/ });
-    await assert.rejects(model.teach(TICKETS.slice(0, 5)), { code: "invalid-input", message: /two|2/ });
+    await assert.rejects(model.teach(TICKETS.slice(0, 5)), {
+      code: "invalid-input",
+      message: /every example has the label "card"/,
+    });
     await assert.rejects(model.teach(TICKETS, { signal: AbortSignal.abort() }), { code: "aborted" });
     const { model: tiny } = await open(t, { model: inRoot(`.${TINY_MODEL}`) });
     await assert.rejects(tiny.teach(TICKETS), { code: "unsupported-task" });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { load } from "undertone";
+import { inRoot } from "../../scripts/lib/shell.js";
 import { reviews, TEXTS } from "../support/fixtures.js";
 
 const model = await load();
@@ -47,10 +48,11 @@ test("an aspect that stands only in the title has no offsets", async () => {
 });
 
 test("a title that is no string, or too long, is refused by each verb", async () => {
+  const options = { taught: inRoot("tests/fixtures/version-1.taught") };
   for (const verb of model.tasks) {
-    await assert.rejects(model[verb]({ title: 7, text }), { code: "invalid-input", message: /title/ }, verb);
+    await assert.rejects(model[verb]({ title: 7, text }, options), { code: "invalid-input", message: /title/ }, verb);
     const long = { title: "a".repeat(1_000_001), text };
-    await assert.rejects(model[verb](long), { code: "text-too-long", message: /title/ }, verb);
+    await assert.rejects(model[verb](long, options), { code: "text-too-long", message: /title/ }, verb);
   }
 });
 

@@ -9,7 +9,7 @@ after(model.dispose);
 test("the model says what it can do", () => {
   assert.equal(model.backend, "cpu");
   assert.deepEqual(model.labels, ["negative", "neutral", "positive"]);
-  assert.deepEqual(model.tasks.toSorted(), ["aspects", "embed", "sarcasm", "sentiment"]);
+  assert.deepEqual(model.tasks.toSorted(), ["aspects", "classify", "embed", "sarcasm", "sentiment"]);
   assert.equal(model.pictures, true);
   assert.deepEqual([...model.languages].sort(), ["en", "vi", "zh"]);
 });
@@ -23,7 +23,7 @@ test("a text has the same result alone and in a batch, bit for bit", async () =>
 });
 
 test("a text with nothing to read is unknown", async () => {
-  const unknown = { label: "unknown", score: null, probabilities: null };
+  const unknown = { label: "unknown", score: null, probabilities: null, language: null, reason: "empty" };
   assert.deepEqual(await model.sentiment(["", " \n\t"]), [unknown, unknown]);
 });
 
