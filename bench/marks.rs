@@ -87,14 +87,15 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn taught(&self, marked: &Rows) -> Taught {
-        let lesson = |&row| Lesson::Topic { row, topic: self.topic.into(), complains: self.right.contains(&row) };
+    fn taught(&self, marked: &Rows, volunteered: bool) -> Taught {
+        let lesson =
+            |&row| Lesson::Topic { row, topic: self.topic.into(), complains: self.right.contains(&row), volunteered };
         self.findings.learn(&Taught::default(), &marked.iter().map(lesson).collect::<Vec<_>>())
     }
 
-    fn found(&self, marked: &Rows) -> Rows {
+    fn found(&self, taught: &Taught) -> Rows {
         let mut report = self.report.clone();
-        report.apply(self.findings, &self.taught(marked));
+        report.apply(self.findings, taught);
         report
             .topics
             .into_iter()
@@ -108,13 +109,13 @@ impl Trial<'_> {
     fn run(&self) -> [f32; 4] {
         let (none, mut offered) = (Rows::new(), Rows::new());
         for _ in 0..MARKS {
-            offered.extend(self.findings.most_telling(&self.taught(&offered), Some(self.topic)));
+            offered.extend(self.findings.most_telling(&self.taught(&offered, false), Some(self.topic)));
         }
-        let before = self.found(&none);
+        let before = self.found(&Taught::default());
         let wrong: Rows = before.difference(&self.right).copied().take(MARKS).collect();
-        let gain =
-            |marked, left_out| f1(&self.found(marked), &self.right, left_out) - f1(&before, &self.right, left_out);
-        [f1(&before, &self.right, &none), gain(&offered, &offered), gain(&offered, &none), gain(&wrong, &wrong)]
+        let (answered, struck) = (self.found(&self.taught(&offered, false)), self.found(&self.taught(&wrong, true)));
+        let gain = |after, left_out| f1(after, &self.right, left_out) - f1(&before, &self.right, left_out);
+        [f1(&before, &self.right, &none), gain(&answered, &offered), gain(&answered, &none), gain(&struck, &wrong)]
     }
 }
 

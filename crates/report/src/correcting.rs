@@ -2,21 +2,21 @@
 
 use serde::Deserialize;
 use undertone::spec::argmax;
-use undertone::taught::{Classifier, Correction, Matter, OTHER};
+use undertone::taught::{Classifier, Correction, Mark, Matter, OTHER};
 use undertone::{Finding, Mention, Result, Taught, Tone};
 
 use crate::gathering::topic;
 use crate::{Report, Review, Row, Theme};
 
-/// A reader's answer about one row.
+/// A reader's answer about one row. It is `volunteered` if they picked the row, in place of being offered it.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(untagged)]
 #[expect(missing_docs, reason = "each variant says what its fields are")]
 pub enum Lesson {
     /// Whether the row complains of the topic of this name.
-    Topic { row: usize, topic: String, complains: bool },
+    Topic { row: usize, topic: String, complains: bool, volunteered: bool },
     /// The row's sentiment.
-    Sentiment { row: usize, tone: Tone },
+    Sentiment { row: usize, tone: Tone, volunteered: bool },
 }
 
 fn is_same(a: &str, b: &str) -> bool {
@@ -65,16 +65,17 @@ impl<'a> Findings<'a> {
     /// What was taught `earlier`, with all that the lessons add.
     pub fn learn(self, earlier: &Taught, lessons: &[Lesson]) -> Taught {
         let marks = lessons.iter().filter_map(|lesson| {
-            let (row, topic, class) = match lesson {
-                Lesson::Topic { row, topic, complains } => (row, Some(topic.as_str()), usize::from(*complains)),
-                Lesson::Sentiment { row, tone } => (row, None, *tone as usize),
+            let (Lesson::Topic { row, volunteered, .. } | Lesson::Sentiment { row, volunteered, .. }) = *lesson;
+            let (topic, class) = match lesson {
+                Lesson::Topic { topic, complains, .. } => (Some(topic.as_str()), usize::from(*complains)),
+                Lesson::Sentiment { tone, .. } => (None, *tone as usize),
             };
-            let finding = &self.rows.get(*row)?.as_ref().ok()?.finding;
-            Some((self.matter(topic).filter(|_| finding.gist.is_some())?, finding, class))
+            let finding = &self.rows.get(row)?.as_ref().ok()?.finding;
+            Some((self.matter(topic).filter(|_| finding.gist.is_some())?, Mark { finding, class, volunteered }))
         });
         let (marks, mut taught): (Vec<_>, _) = (marks.collect(), earlier.clone());
         for matter in (0..self.topics.len()).map(Matter::Topic).chain([Matter::Sentiment]) {
-            let own: Vec<_> = marks.iter().filter(|it| it.0 == matter).map(|it| (it.1, it.2)).collect();
+            let own: Vec<_> = marks.iter().filter(|it| it.0 == matter).map(|it| it.1).collect();
             if own.is_empty() {
                 continue;
             }

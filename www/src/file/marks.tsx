@@ -15,6 +15,11 @@ interface Props {
   quote: Quote;
 }
 
+interface MarksProps extends Props {
+  /** Whether the user picked this review, in place of being offered it. */
+  volunteered?: boolean;
+}
+
 export function Review({ results, quote }: Props) {
   const marked = results.toneOf(quote.row);
   const place = [words.value.quotes.row(quote.line), quote.date && dayName(quote.date), quote.group];
@@ -32,7 +37,7 @@ export function Review({ results, quote }: Props) {
   );
 }
 
-export function TopicMarks({ results, quote: { row }, topic }: Props & { topic: string }) {
+export function TopicMarks({ results, quote: { row }, topic, volunteered = false }: MarksProps & { topic: string }) {
   const t = words.value.marks;
   return (
     <div class="actions topic-marks" role="group" aria-label={t.question(topic)}>
@@ -43,7 +48,7 @@ export function TopicMarks({ results, quote: { row }, topic }: Props & { topic: 
           class="chip"
           aria-pressed={results.markOf(row, topic) === complains}
           onClick={() => {
-            results.edit({ action: "mark", row, topic, complains });
+            results.edit({ action: "mark", row, topic, complains, volunteered });
           }}
         >
           {complains ? t.yes : t.no}
@@ -53,7 +58,7 @@ export function TopicMarks({ results, quote: { row }, topic }: Props & { topic: 
   );
 }
 
-export function ToneMarks({ results, quote }: Props) {
+export function ToneMarks({ results, quote, volunteered = false }: MarksProps) {
   const t = words.value.marks;
   if (toneOf(quote) === "none") return null;
   return (
@@ -65,7 +70,7 @@ export function ToneMarks({ results, quote }: Props) {
           class="chip"
           aria-pressed={results.toneOf(quote.row) === tone}
           onClick={() => {
-            results.edit({ action: "mark", row: quote.row, tone });
+            results.edit({ action: "mark", row: quote.row, tone, volunteered });
           }}
         >
           {labelName(tone)}

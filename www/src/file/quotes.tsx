@@ -62,8 +62,8 @@ export function Quotes({ results, done, title, selection, correctable, onClose }
         {result?.quotes.map((quote) => (
           <li key={quote.line}>
             <Review results={results} quote={quote} />
-            {topic !== undefined && <TopicMarks {...{ results, quote, topic }} />}
-            {correctable && <ToneMarks results={results} quote={quote} />}
+            {topic !== undefined && <TopicMarks {...{ results, quote, topic }} volunteered />}
+            {correctable && <ToneMarks results={results} quote={quote} volunteered />}
           </li>
         ))}
       </ol>

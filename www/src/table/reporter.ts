@@ -9,7 +9,9 @@ export type ThemeEdit = { theme: string; praise: boolean } & (
 );
 
 /** The user's answer about one row: whether it complains of a topic, or what its sentiment is. */
-export type Lesson = { action: "mark"; row: number } & ({ topic: string; complains: boolean } | { tone: Tone });
+export type Lesson = { action: "mark"; row: number; volunteered: boolean } & (
+  { topic: string; complains: boolean } | { tone: Tone }
+);
 
 export type Edit = ThemeEdit | Lesson;
 

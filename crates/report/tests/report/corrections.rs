@@ -35,7 +35,7 @@ fn report(rows: &[Result<Review>], taught: &Taught) -> Report {
 }
 
 fn mark(row: usize, complains: bool) -> Lesson {
-    Lesson::Topic { row, topic: "service".into(), complains }
+    Lesson::Topic { row, topic: "service".into(), complains, volunteered: false }
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_marked_row_keeps_its_last_mark_whatever_the_others_say() {
 #[test]
 fn a_row_that_is_marked_positive_leaves_every_count_of_complaints() {
     let rows = file(1);
-    let report = report(&rows, &learn(&rows, &[Lesson::Sentiment { row: 0, tone: Tone::Positive }]));
+    let report = report(&rows, &learn(&rows, &[Lesson::Sentiment { row: 0, tone: Tone::Positive, volunteered: true }]));
     assert!(matches!(&report.rows[0], Row::Judged(row) if row.label == "positive" && !row.complaint));
     assert_eq!((report.complaints, report.topics[0].complaints.rows.len()), (119, 79));
     assert!(!report.themes.is_empty() && report.themes.iter().all(|theme| !theme.rows.contains(&0)));

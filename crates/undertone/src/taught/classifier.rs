@@ -20,6 +20,10 @@ const DEVIATIONS: f32 = 1.9;
 const USUAL_DEVIATION: f32 = 0.12;
 /// Examples that one person wrote are more alike than the texts to come, so the limit is never above this.
 const HIGHEST_LIMIT: f32 = 0.48;
+/// The fewer the labels, the less near a stranger comes to one by chance. So the limit falls by this much for each factor
+/// of e below so many labels.
+const FEW_LABELS_LEEWAY: f32 = 0.03;
+const MANY_LABELS: f32 = 150.0;
 /// The change in closeness that changes the odds of `other` by a factor of e.
 const LIMIT_SOFTNESS: f32 = 0.035;
 
@@ -77,7 +81,7 @@ impl Classifier {
         held_out.iter_mut().flat_map(|it| &mut it.logits).for_each(|logit| *logit *= sharpness);
         let (whole, mut linear) = (Self::uncalibrated(labels, points, names), Linear::default());
         linear.add(&whole.linear, sharpness);
-        (Self { linear, limit: limit(&held_out), ..whole }, held_out)
+        (Self { linear, limit: limit(&held_out, whole.labels.len()), ..whole }, held_out)
     }
 
     fn uncalibrated<'a>(labels: Vec<String>, mut points: Vec<Point<'a>>, names: &[Point<'a>]) -> Self {
@@ -136,11 +140,11 @@ fn centres(points: &[Point], classes: usize) -> Vec<Vec<f32>> {
     sums.into_iter().map(|sum| unit(sum).unwrap_or_else(|| zero.clone())).collect()
 }
 
-fn limit(held_out: &[HeldOut]) -> f32 {
+fn limit(held_out: &[HeldOut], labels: usize) -> f32 {
     const IMAGINED: f32 = 10.0;
     let count = held_out.len() as f32;
     let mean = held_out.iter().map(|it| it.closeness).sum::<f32>() / count;
     let squares = held_out.iter().map(|it| (it.closeness - mean).powi(2)).sum::<f32>();
     let deviation = ((squares + IMAGINED * USUAL_DEVIATION.powi(2)) / (count - 1.0 + IMAGINED)).sqrt();
-    (mean - DEVIATIONS * deviation).min(HIGHEST_LIMIT)
+    (mean - DEVIATIONS * deviation).min(HIGHEST_LIMIT) - FEW_LABELS_LEEWAY * (MANY_LABELS / labels as f32).ln().max(0.0)
 }

@@ -23,6 +23,8 @@ const MOST_TELLING: f32 = 0.7;
 /// this many, which together count as so many marks.
 const MOST_ANCHORS: usize = 60;
 const ANCHORS_WEIGHT: f32 = 24.0;
+/// A reader who picks the rows picks the mistakes, which says little of their neighbours. Such a mark weighs this much.
+const VOLUNTEERED: f32 = 0.1;
 /// The whole text's share in what a row complains of, beside its negative clauses.
 const WHOLE_SHARE: f32 = 0.5;
 /// The most rows from which a file's centre is found.
@@ -55,6 +57,17 @@ pub struct Corrected {
     pub chances: Vec<f32>,
     /// Whether the row itself was marked.
     pub is_marked: bool,
+}
+
+/// A reader's answer about one row.
+#[derive(Clone, Copy)]
+pub struct Mark<'a> {
+    /// What the model found in the row.
+    pub finding: &'a Finding,
+    /// The index of its right class.
+    pub class: usize,
+    /// Whether the reader picked the row, in place of being offered it.
+    pub volunteered: bool,
 }
 
 /// A row as a correction sees it.
@@ -154,14 +167,14 @@ impl Correction {
     }
 
     /// This correction, with what it learns from further marks on some rows of a file. A later mark replaces an earlier.
-    pub fn learn(&self, matter: Matter, file: &[&Finding], marks: &[(&Finding, usize)]) -> Self {
-        let seen = marks.iter().filter_map(|&(finding, class)| Some((self.see(matter, finding)?, class)));
-        let mut marked: BTreeMap<_, _> = seen.map(|(seen, class)| (seen.key, (seen, class))).collect();
+    pub fn learn(&self, matter: Matter, file: &[&Finding], marks: &[Mark]) -> Self {
+        let seen = marks.iter().filter_map(|mark| Some((self.see(matter, mark.finding)?, mark)));
+        let mut marked: BTreeMap<_, _> = seen.map(|(seen, mark)| (seen.key, (seen, mark))).collect();
         let Some(classes) = marked.values().next().map(|(seen, _)| seen.logits.len()) else { return self.clone() };
         if matter != Matter::Sentiment {
             marked.values_mut().for_each(|(seen, _)| seen.logits[1] += EDGE_OF_TOPIC);
         }
-        let rows = sample(file, MOST_ROWS).chain(marks.iter().map(|(finding, _)| finding));
+        let rows = sample(file, MOST_ROWS).chain(marks.iter().map(|mark| &mark.finding));
         let rows: Vec<_> = rows.filter_map(|&finding| Some((finding, self.see(matter, finding)?))).collect();
         let anchors =
             anchors(matter, rows.iter().map(|(_, seen)| seen).filter(|it| !marked.contains_key(&it.key)).collect());
@@ -171,10 +184,10 @@ impl Correction {
         let held = anchors
             .iter()
             .flat_map(|it| (0..classes).map(|class| Case { features: &it.meaning, class, weight, offsets: &[] }));
-        let cases = marked.values().map(|(it, class)| Case {
+        let cases = marked.values().map(|(it, mark)| Case {
             features: &it.meaning,
-            class: *class,
-            weight: 1.0,
+            class: mark.class,
+            weight: if mark.volunteered { VOLUNTEERED } else { 1.0 },
             offsets: &it.logits,
         });
         let centre = centre(matter, &rows);
@@ -182,7 +195,7 @@ impl Correction {
         let prior = Prior { centre: &centre, weights: WEIGHT_VARIANCE / spread, bias: BIAS_VARIANCE };
         let mut learned = self.clone();
         learned.linear.add(&Linear::fit(&cases.chain(held).collect::<Vec<_>>(), classes, &prior), 1.0);
-        learned.marks.extend(marked.iter().map(|(&key, (_, class))| (key, *class)));
+        learned.marks.extend(marked.iter().map(|(&key, (_, mark))| (key, mark.class)));
         learned
     }
 

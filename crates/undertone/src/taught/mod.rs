@@ -9,7 +9,7 @@ mod linear;
 mod verbs;
 
 pub use classifier::{Classifier, HeldOut, OTHER};
-pub use corrections::{Corrected, Correction, Matter};
+pub use corrections::{Corrected, Correction, Mark, Matter};
 pub use file::MAX_TAUGHT_BYTES;
 pub use linear::Linear;
 pub use verbs::{Labels, MAX_EXAMPLES, MAX_LABELS, Teaching};
