@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { firstAnswer, loadModel, patchWorkers, setUp } from "../support/browser.js";
 import { assertNear, COMMENT, TEXTS, TINY_MODEL, tinyReviews } from "../support/fixtures.js";
-import { watchGpu } from "../support/patches.js";
+import { hideShaderFeatures, watchGpu } from "../support/patches.js";
 import { assertSamePicture, CAPTION, SCENE } from "../support/pictures/index.js";
 
 /** Loads the tiny model as `globalThis.model`. `inEngine` evaluates on the thread that has the GPU. */
@@ -38,6 +38,23 @@ test("the shipped model and its add-ons answer as on the CPU, in three languages
   assert.deepEqual([cpu.backend, gpu.backend], ["cpu", "webgpu"]);
   assertNear(gpu.results, cpu.results);
   assertSamePicture(gpu.seen, cpu.seen, "the picture");
+});
+
+test("with and without the integer dot product, a batch has the CPU's answers and those of its posts", async (t) => {
+  const answers = [];
+  for (const patch of [() => {}, hideShaderFeatures]) {
+    const { page } = await setUp(t);
+    await page.evaluate(patch);
+    const judge = async (backend, posts) => {
+      await loadModel(page, { model: TINY_MODEL, backend, workers: 0 });
+      return page.evaluate((posts) => globalThis.model.sentiment(posts), posts);
+    };
+    const batch = await judge("webgpu", tinyReviews(250));
+    assertNear(batch, await judge("cpu", tinyReviews(250)));
+    assert.deepEqual(await judge("webgpu", tinyReviews(2)), batch.slice(0, 2));
+    answers.push(batch);
+  }
+  assert.notDeepEqual(...answers, "both arithmetics ran");
 });
 
 for (const workers of [0, 1]) {

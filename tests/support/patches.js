@@ -104,3 +104,8 @@ export function simulateSpeeds(speeds) {
     terminate.call(this);
   };
 }
+
+/** Hides WGSL's optional features, among them the integer dot product. */
+export function hideShaderFeatures() {
+  Object.defineProperty(globalThis.GPU.prototype, "wgslLanguageFeatures", { get: () => new Set() });
+}

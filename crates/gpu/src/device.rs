@@ -2,11 +2,14 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::task::Poll;
 
 use undertone_nets::{Error, Result};
 use wgpu::BufferUsages;
 
+use crate::Arithmetic;
 use crate::kernels::Kernel;
 use crate::pool::{Pool, Pooled, lock};
 
@@ -21,6 +24,8 @@ pub struct Stats {
     pub dispatches: usize,
     /// Command buffers sent, each with one read-back.
     pub submits: usize,
+    /// Times that the host began to wait. Submits that are under way together share one.
+    pub waits: usize,
     /// Buffers created.
     pub buffers: usize,
 }
@@ -42,11 +47,14 @@ struct Recording {
 
 pub(crate) struct Device {
     pub info: wgpu::AdapterInfo,
+    pub arithmetic: Arithmetic,
     device: wgpu::Device,
     queue: wgpu::Queue,
     pool: Pool,
     recording: Mutex<Recording>,
     stats: Mutex<Stats>,
+    /// Whether something was submitted since the last wait began.
+    has_news: AtomicBool,
     /// The first thing that went wrong. A buffer may be invalid from then on, so the device is not used again.
     failure: Arc<OnceLock<String>>,
 }
@@ -55,8 +63,21 @@ fn failed(cause: impl std::fmt::Display) -> Error {
     Error::Device(format!("the GPU failed: {cause}"))
 }
 
+/// Lets the futures that are joined with this one run first.
+async fn yield_once() {
+    let mut yielded = false;
+    std::future::poll_fn(|context| {
+        if std::mem::replace(&mut yielded, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
+}
+
 impl Device {
-    pub async fn open() -> Result<Self> {
+    pub async fn open(arithmetic: Option<Arithmetic>) -> Result<Self> {
         let unavailable = |cause: &dyn std::fmt::Display| Error::Device(format!("no GPU could be opened: {cause}"));
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
@@ -71,8 +92,15 @@ impl Device {
             _ = on_loss.set(format!("the device was lost ({reason:?}) {message}"))
         });
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        let info = adapter.get_info();
+        // Metal has no such instruction, and makes it up from slower ones.
+        let has_dot =
+            instance.wgsl_language_features().contains(wgpu::WgslLanguageFeatures::Packed4x8IntegerDotProduct)
+                && info.backend != wgpu::Backend::Metal;
         Ok(Self {
-            info: adapter.get_info(),
+            info,
+            arithmetic: arithmetic.unwrap_or(if has_dot { Arithmetic::Integers } else { Arithmetic::Floats }),
+            has_news: AtomicBool::new(false),
             device,
             queue,
             pool: Pool::default(),
@@ -123,19 +151,21 @@ impl Device {
         Ok(self.pool.take(size, usage, || self.create(size, usage)))
     }
 
-    pub fn record<'a>(
+    /// The kernel's arguments are the `shape`, then the `arguments`. Its output is the first of the `buffers`.
+    pub fn record(
         &self,
         kernel: Kernel,
         grid: [u32; 2],
-        arguments: impl Iterator<Item = &'a [u32]>,
-        output: &wgpu::Buffer,
-        inputs: &[&wgpu::Buffer],
+        shape: [usize; 2],
+        arguments: &[&[u32]],
+        buffers: &[&wgpu::Buffer],
     ) {
         let recording = &mut *lock(&self.recording);
         let start = recording.arguments.len();
-        recording.arguments.extend(arguments.flatten());
+        recording.arguments.extend(shape.map(|size| size as u32));
+        recording.arguments.extend(arguments.iter().copied().flatten());
         recording.arguments.resize(recording.arguments.len().next_multiple_of(ALIGNMENT), 0);
-        let buffers = [output].iter().chain(inputs).map(|&buffer| buffer.clone()).collect();
+        let buffers = buffers.iter().map(|&buffer| buffer.clone()).collect();
         recording.dispatches.push(Dispatch { kernel, grid, arguments: start..recording.arguments.len(), buffers });
     }
 
@@ -150,6 +180,9 @@ impl Device {
         let submission_index = submitted?;
         let (sender, mapped) = futures_channel::oneshot::channel();
         staging.map_async(wgpu::MapMode::Read, ..bytes as u64, move |result| _ = sender.send(result));
+        self.has_news.store(true, Ordering::Relaxed);
+        yield_once().await;
+        lock(&self.stats).waits += usize::from(self.has_news.swap(false, Ordering::Relaxed));
         // A browser cannot be waited for, and calls back by itself.
         let waited = self.device.poll(if cfg!(target_arch = "wasm32") {
             wgpu::PollType::Poll

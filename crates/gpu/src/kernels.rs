@@ -1,19 +1,26 @@
 //! The shaders, and the grid that each runs on.
 //!
 //! Every shader has its arguments at binding 0, starting with the output's rows and width; its output at 1; and its
-//! inputs from 2 on.
+//! further buffers from 2 on.
 
-/// Threads of a workgroup, in all shaders but the matrix product.
-const THREADS: usize = 64;
-/// Rows and columns of the output that one workgroup of the matrix product computes.
-const TILE: usize = 64;
+use crate::Arithmetic;
+
+/// The most queries of one workgroup of attention.
+pub(crate) const QUERIES: usize = 32;
+/// Up to here, the matrix product's large tiles would leave most of a GPU idle.
+pub(crate) const FEW_ROWS: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kernel {
     Input,
     Embed,
-    Linear,
-    Norm,
+    Round,
+    Linear {
+        arithmetic: Arithmetic,
+        few_rows: bool,
+    },
+    /// For integers it also rounds its output, which a linear layer reads next.
+    Norm(Arithmetic),
     /// The head's size fixes the length of an array in registers, so each has its own pipeline.
     Attention {
         head_size: usize,
@@ -24,37 +31,49 @@ pub(crate) enum Kernel {
     Pool,
 }
 
+macro_rules! shaders {
+    ($($name:literal),+) => { concat!($(include_str!(concat!("shaders/", $name, ".wgsl"))),+) };
+}
+
 impl Kernel {
     pub fn source(self) -> String {
-        const CODES: &str = include_str!("shaders/codes.wgsl");
-        const ELEMENTS: &str = include_str!("shaders/elements.wgsl");
         let body = match self {
-            Self::Embed => [CODES, include_str!("shaders/embed.wgsl")].concat(),
-            Self::Linear => [CODES, include_str!("shaders/linear.wgsl")].concat(),
-            Self::Norm => include_str!("shaders/norm.wgsl").into(),
-            Self::Attention { head_size } => {
-                format!("const HEAD = {}u;\n{}", head_size / 4, include_str!("shaders/attention.wgsl"))
+            Self::Embed => shaders!("codes", "embed").into(),
+            Self::Round => shaders!("rounding", "round").into(),
+            Self::Linear { arithmetic, few_rows } => {
+                let products = match arithmetic {
+                    Arithmetic::Floats => shaders!("linear/floats"),
+                    Arithmetic::Integers => shaders!("linear/integers"),
+                };
+                let shape = if few_rows { shaders!("linear/few_rows") } else { shaders!("linear/many_rows") };
+                [shaders!("codes", "linear/common"), products, shape].concat()
             }
-            Self::Input => [ELEMENTS, include_str!("shaders/input.wgsl")].concat(),
-            Self::Gather => [ELEMENTS, include_str!("shaders/gather.wgsl")].concat(),
-            Self::Stack => [ELEMENTS, include_str!("shaders/stack.wgsl")].concat(),
-            Self::Combine => [ELEMENTS, include_str!("shaders/combine.wgsl")].concat(),
-            Self::Pool => [ELEMENTS, include_str!("shaders/pool.wgsl")].concat(),
+            Self::Norm(Arithmetic::Floats) => ["fn round_row(row: u32, thread: u32) {}\n", shaders!("norm")].concat(),
+            Self::Norm(Arithmetic::Integers) => {
+                let rounded = "@group(0) @binding(5) var<storage, read_write> rounded: array<u32>;\n";
+                [rounded, shaders!("rounding", "norm")].concat()
+            }
+            Self::Attention { head_size } => {
+                format!("const HEAD = {}u;\nconst QUERIES = {QUERIES}u;\n{}", head_size / 4, shaders!("attention"))
+            }
+            Self::Input => shaders!("elements", "input").into(),
+            Self::Gather => shaders!("elements", "gather").into(),
+            Self::Stack => shaders!("elements", "stack").into(),
+            Self::Combine => shaders!("elements", "combine").into(),
+            Self::Pool => shaders!("elements", "pool").into(),
         };
         format!("@group(0) @binding(0) var<storage, read> arguments: array<u32>;\n{body}")
     }
 
-    /// Workgroups for an output of this shape.
+    /// Workgroups for an output of this shape. For attention, `rows` counts the runs of queries.
     pub fn grid(self, rows: usize, width: usize) -> [u32; 2] {
-        match self {
-            Self::Linear => [rows.div_ceil(TILE), width.div_ceil(TILE)],
-            Self::Norm => [rows, 1],
-            Self::Attention { head_size } => [rows.div_ceil(THREADS), width / head_size],
-            // A workgroup takes 8 rows of 8 vectors.
-            Self::Input | Self::Embed | Self::Gather | Self::Stack | Self::Combine | Self::Pool => {
-                [rows.div_ceil(8), width.div_ceil(32)]
-            }
-        }
-        .map(|count| count as u32)
+        let [tile_rows, tile_columns] = match self {
+            Self::Linear { few_rows: false, .. } => [64, 64],
+            Self::Norm(_) | Self::Round => [1, width],
+            Self::Attention { head_size } => [1, head_size],
+            Self::Linear { few_rows: true, .. } => [8, 32],
+            Self::Input | Self::Embed | Self::Gather | Self::Stack | Self::Combine | Self::Pool => [8, 32],
+        };
+        [rows.div_ceil(tile_rows) as u32, width.div_ceil(tile_columns) as u32]
     }
 }

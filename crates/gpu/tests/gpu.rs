@@ -4,8 +4,9 @@
 mod shipped;
 
 use pollster::block_on;
-use undertone::{AspectQuery, Code, Model, Options, Picture, Post, Verdict};
-use undertone_gpu::Gpu;
+use undertone::{AspectQuery, Code, Model, Options, Picture, Post, Taught, Verdict};
+use undertone_cpu::Cpu;
+use undertone_gpu::{Arithmetic, Gpu};
 use undertone_nets::conformance::Check;
 use undertone_nets::reference::Reference;
 
@@ -14,7 +15,11 @@ const ADD_ONS: [&[u8]; 2] =
 const TINY: &[u8] = include_bytes!("../../../tests/fixtures/format-1.safetensors");
 
 fn with_gpu(test: impl FnOnce(Gpu)) {
-    match block_on(Gpu::new()) {
+    with_arithmetic(Arithmetic::Floats, test);
+}
+
+fn with_arithmetic(arithmetic: Arithmetic, test: impl FnOnce(Gpu)) {
+    match block_on(Gpu::with(Some(arithmetic))) {
         Ok(gpu) => test(gpu),
         Err(error) if std::env::var_os("CI").is_some() => panic!("{error}"),
         Err(error) => eprintln!("skipped: {error}"),
@@ -34,7 +39,40 @@ fn assert_close(got: &Verdict, want: &Verdict) {
 
 #[test]
 fn every_operation_matches_the_reference() {
-    with_gpu(|gpu| Check { backend: &gpu }.all().unwrap());
+    for arithmetic in [Arithmetic::Floats, Arithmetic::Integers] {
+        with_arithmetic(arithmetic, |gpu| Check { backend: &gpu }.all().unwrap());
+    }
+}
+
+#[test]
+fn in_integers_the_shipped_model_gives_the_cpus_answers() {
+    with_arithmetic(Arithmetic::Integers, |gpu| {
+        let (model, cpu) = (shipped::model(gpu), shipped::model(Cpu::default()));
+        let posts = ["The soup was fine, the bread stale.", "Service déplorable", "全然美味しくない"].map(post);
+        let [got, want] = [block_on(model.embed(&posts)), block_on(cpu.embed(&posts))].map(Result::unwrap);
+        for (got, want) in got.into_iter().zip(want) {
+            let [got, want] = [got, want].map(|result| result.unwrap().embedding.unwrap());
+            assert!(undertone::dot(&got, &want) > 0.998);
+        }
+        let taught = Taught::open(&shipped::read("tests/fixtures/version-1.taught")).unwrap();
+        let found = block_on(model.classify(&[post("I need a refund")], &taught)).unwrap().remove(0).unwrap();
+        assert_eq!(found.label, "refund");
+    });
+}
+
+#[test]
+fn a_batch_is_waited_for_once_and_changes_no_answer() {
+    for arithmetic in [Arithmetic::Floats, Arithmetic::Integers] {
+        with_arithmetic(arithmetic, |gpu| {
+            let model = Model::open(TINY, gpu.clone()).unwrap();
+            let posts: Vec<_> = (0..160).map(|index| post(&"good bad tea ".repeat(1 + index % 12))).collect();
+            let batch = block_on(model.sentiment(&posts, Options::default())).unwrap();
+            assert!(gpu.stats().submits >= 3 && gpu.stats().waits == 1, "{:?}", gpu.stats());
+            for (post, want) in posts.chunks(1).zip(batch.chunks(1)).step_by(7) {
+                assert_eq!(block_on(model.sentiment(post, Options::default())).unwrap(), want);
+            }
+        });
+    }
 }
 
 #[test]

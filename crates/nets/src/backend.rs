@@ -90,6 +90,11 @@ pub trait Backend {
     /// How many rows one pass should hold. A single passage may exceed it.
     fn batch_rows(&self) -> usize;
 
+    /// How many passes should be sent before the first is waited for.
+    fn passes_at_once(&self, _with_follow_ups: bool) -> usize {
+        1
+    }
+
     /// A matrix with these values, row by row.
     fn input(&self, values: &[f32], width: usize) -> Result<Self::Rows>;
 

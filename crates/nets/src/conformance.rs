@@ -62,7 +62,7 @@ impl<B: Upload> Check<'_, B> {
     /// Linear layers of every bit width, on shapes around the tiles' edges and at the extremes of their sums.
     fn linear(&self) -> Result<()> {
         let mut rng = Rng::with_seed(1);
-        let edges = [(1, 1), (64, 64), (65, 65), (63, 129), (130, 3)];
+        let edges = [(1, 1), (64, 64), (65, 65), (63, 129), (128, 33), (130, 3), (129, 65), (192, 64), (191, 129)];
         for case in 0..80 {
             let (rows, outputs) = edges.get(case).copied().unwrap_or((rng.usize(1..14), rng.usize(1..70)));
             let inputs = 16 * rng.usize(1..26);
@@ -88,7 +88,7 @@ impl<B: Upload> Check<'_, B> {
         let mut rng = Rng::with_seed(2);
         let layer =
             self.backend.upload_linear(&Quantized::linear(&random(&mut rng, 40 * 64, 1.0), 64, 5), &[0.5; 40])?;
-        let mut values = random(&mut rng, 11 * 64, 3.0);
+        let mut values = random(&mut rng, 139 * 64, 3.0);
         values[..64].fill(0.0);
         let apply = |values: &[f32]| {
             self.read(&self.backend.linear(&self.backend.input(values, 64)?, &layer, Activation::Gelu)?)

@@ -1,5 +1,6 @@
 //! Runs passages through the network, in passes of the size that suits the backend.
 
+use futures_util::future::join_all;
 use undertone_nets::transfer::{Review, Transfer};
 use undertone_nets::{Backend, Batch, Core, Encoding, Passage, PassageLogits, Prompt};
 
@@ -48,8 +49,10 @@ impl<B: Backend> Model<B> {
             return spread(self, shares);
         }
         let mut logits = Vec::new();
-        for share in shares {
-            logits.extend(self.run_share(share).await?);
+        for together in shares.chunks(self.backend().passes_at_once(follow_up.is_some())) {
+            for answers in join_all(together.iter().map(|&share| self.run_share(share))).await {
+                logits.extend(answers?);
+            }
         }
         Ok(logits)
     }

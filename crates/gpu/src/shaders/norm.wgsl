@@ -1,6 +1,6 @@
 // Residual and layer norm, a workgroup a row. Arguments: rows, width, whether there is a residual, epsilon.
 
-@group(0) @binding(1) var<storage, read_write> out: array<vec4f>;
+@group(0) @binding(1) var<storage, read_write> floats: array<vec4f>;
 @group(0) @binding(2) var<storage, read> x: array<vec4f>;
 @group(0) @binding(3) var<storage, read> residual: array<vec4f>;
 // The gain, then the bias.
@@ -49,6 +49,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) th
     }
     let factor = inverseSqrt(row_mean(thread, squares) + bitcast<f32>(arguments[3]));
     for (var i = thread; i < vectors; i += THREADS) {
-        out[row + i] = (input(row + i) - mean) * factor * affine[i] + affine[vectors + i];
+        floats[row + i] = (input(row + i) - mean) * factor * affine[i] + affine[vectors + i];
     }
+    round_row(group.x, thread);
 }
