@@ -6,14 +6,15 @@ pub(crate) mod fused;
 pub(crate) mod variables;
 
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
 use candle_core::{Device, Tensor, Var};
 use undertone_nets::{Activation, Backend, Block, Combine, Error, Result};
 
-use dropout::Dropout;
+use composed::Padded;
+use dropout::{Dropout, Masks};
 pub use fused::Precision;
 use variables::Tensors;
 
@@ -36,12 +37,24 @@ pub struct Candle {
     /// Added to the next embeddings that are looked up.
     shift: Mutex<Option<Tensor>>,
     tape: fused::tape::Shared,
+    masks: Masks,
+    /// That of the latest attention.
+    padded: Mutex<Option<Padded>>,
 }
 
 impl Candle {
     /// A backend without dropout.
     pub fn new(device: Device, mode: Mode) -> Self {
-        Self { device, mode, dropout: 0.0, seed: AtomicU64::new(0), shift: Mutex::default(), tape: Default::default() }
+        Self {
+            device,
+            mode,
+            dropout: 0.0,
+            seed: AtomicU64::new(0),
+            shift: Mutex::default(),
+            tape: Default::default(),
+            masks: Masks::default(),
+            padded: Mutex::default(),
+        }
     }
 
     /// The fastest mode on the named device: `cpu`, `cuda`, `metal`, or `auto` for the best one that starts.
@@ -65,7 +78,8 @@ impl Candle {
 
     /// The same backend with dropout at this rate, whose masks follow from the seed.
     pub fn with_dropout(&self, rate: f32, seed: u64) -> Self {
-        Self { dropout: rate, seed: AtomicU64::new(seed), ..Self::new(self.device.clone(), self.mode) }
+        let (seed, masks) = (AtomicU64::new(seed), self.masks.clone());
+        Self { dropout: rate, seed, masks, ..Self::new(self.device.clone(), self.mode) }
     }
 
     /// The same backend with [`Precision::Fixed8`] products, if `coarse` is set and its products are in fixed point.
@@ -156,7 +170,7 @@ impl Backend for Candle {
         let residual =
             residual.map(|residual| (residual, Dropout::new(self.dropout, self.seed.fetch_add(1, Ordering::Relaxed))));
         match self.mode {
-            Mode::Composed => composed::norm(x, residual, affine, *epsilon),
+            Mode::Composed => composed::norm(x, residual, affine, *epsilon, &self.masks),
             Mode::Fused(_) => fused::norm(&self.tape, x, residual, affine, *epsilon),
         }
         .map_err(device_error)
@@ -171,7 +185,12 @@ impl Backend for Candle {
         blocks: &[Block],
     ) -> Result<Tensor> {
         match self.mode {
-            Mode::Composed => composed::attention([query, key, value], heads, blocks),
+            Mode::Composed => {
+                let mut latest = self.padded.lock().unwrap_or_else(PoisonError::into_inner);
+                let padded = latest.take().filter(|it| it.fits(blocks, key));
+                let padded = padded.map_or_else(|| Padded::new(blocks, query, key), Ok);
+                padded.and_then(|padded| latest.insert(padded).attention([query, key, value], heads))
+            }
             Mode::Fused(_) => fused::attention(&self.tape, [query, key, value], heads, blocks),
         }
         .map_err(device_error)
@@ -179,9 +198,7 @@ impl Backend for Candle {
 
     fn gather(&self, x: &Tensor, rows: &[u32]) -> Result<Tensor> {
         match self.mode {
-            Mode::Composed => {
-                Tensor::from_slice(rows, rows.len(), &self.device).and_then(|rows| x.index_select(&rows, 0))
-            }
+            Mode::Composed => composed::gather(x, rows),
             Mode::Fused(_) => fused::gather(&self.tape, x, rows),
         }
         .map_err(device_error)
