@@ -82,7 +82,7 @@ test("the first screen", async (t) => {
     await page.setViewportSize({ width: 390, height: 664 });
     await page.setInputFiles("#picture-file", file(`${"holiday".repeat(20)}.png`, "no picture", "image/png"));
     await page.fill("textarea", "The soup was cold.");
-    await shown(page, "#glance", "Negative");
+    await shown(page, "#glance .badge", "Negative");
     const [field, glance] = await Promise.all(["textarea", "#glance"].map((it) => page.locator(it).boundingBox()));
     assert.ok(glance.y - field.y < 300);
     assert.equal(await page.evaluate(() => globalThis.document.documentElement.scrollWidth), 390);

@@ -2,6 +2,7 @@ import type { ComponentType } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { dragging } from "./drops.js";
 import { LANGUAGE_NAMES, words } from "./i18n/index.js";
+import { MeasurePanel } from "./measure/panel.js";
 import { ModelChoice, ModelStatus } from "./model-status.js";
 import { language, LANGUAGES, theme, THEMES } from "./preferences.js";
 import { Problem } from "./problem.js";
@@ -51,6 +52,7 @@ export function App() {
       </main>
       <footer class="screen-only">
         <ModelChoice />
+        <MeasurePanel />
       </footer>
     </div>
   );

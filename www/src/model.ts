@@ -5,8 +5,9 @@ import { load, type LoadProgress, type Model } from "undertone";
 import { Problem } from "./problem.js";
 
 export const model = signal<Model | undefined>(undefined);
-/** The name of the user's own model file, while that is in use. */
-export const modelName = signal<string | undefined>(undefined);
+/** The user's own model file, while that is in use. */
+export const modelFile = signal<File | undefined>(undefined);
+export const modelName = computed(() => modelFile.value?.name);
 export const loading = signal(false);
 export const loadError = signal<unknown>(undefined);
 /** While a file is analysed, the model must stay. */
@@ -43,7 +44,7 @@ export async function openModel(file?: File) {
     batch(() => {
       model.value = next;
       loadError.value = undefined;
-      modelName.value = file?.name;
+      modelFile.value = file;
     });
     previous?.dispose();
   } catch (error) {

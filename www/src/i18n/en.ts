@@ -52,6 +52,12 @@ export const en = {
     restore: "Use the built-in model",
     keep: "Keep the present model",
   },
+  measure: {
+    title: "Measure this device",
+    hint: "Times the CPU and WebGPU on 1, 32 and 256 sentences, and checks that they agree. Nothing is sent anywhere.",
+    start: "Measure",
+    copy: "Copy the result",
+  },
   labels: {
     negative: "Negative",
     neutral: "Neutral",

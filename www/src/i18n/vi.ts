@@ -19,6 +19,12 @@ export const vi: Words = {
     restore: "Dùng mô hình có sẵn",
     keep: "Giữ mô hình hiện tại",
   },
+  measure: {
+    title: "Đo thiết bị này",
+    hint: "Đo tốc độ của CPU và WebGPU với 1, 32 và 256 câu, rồi kiểm tra hai kết quả có khớp nhau không. Không có gì được gửi đi.",
+    start: "Đo",
+    copy: "Sao chép kết quả",
+  },
   labels: {
     negative: "Tiêu cực",
     neutral: "Trung lập",

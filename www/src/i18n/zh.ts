@@ -19,6 +19,12 @@ export const zh: Words = {
     restore: "使用内置模型",
     keep: "保留当前模型",
   },
+  measure: {
+    title: "测量这台设备",
+    hint: "分别用 1、32 和 256 个句子测量 CPU 与 WebGPU 的速度，并检查两者的结果是否一致。不会发送任何内容。",
+    start: "开始测量",
+    copy: "复制结果",
+  },
   labels: {
     negative: "负面",
     neutral: "中性",
