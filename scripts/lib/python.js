@@ -9,14 +9,18 @@ const BIN = path.join(VENV, process.platform === "win32" ? "Scripts" : "bin");
 const PYTHON = path.join(BIN, executable("python"));
 
 /**
- * Runs a script of a folder that has a `requirements.txt`. One that names its `packages` is spared the rest, of which
- * PyTorch takes gigabytes.
+ * Installs a folder's `requirements.txt`, and returns the environment in which Python has them. A caller that names its
+ * `packages` is spared the rest, of which PyTorch takes gigabytes.
  */
-export function pythonIn(folder, script, args, packages) {
+export function withPython(folder, packages) {
   if (!existsSync(PYTHON)) run(which("python3", "python") ?? "python3", ["-m", "venv", VENV]);
   const requirements = inRoot(folder, "requirements.txt");
   const wanted = packages ? ["--constraint", requirements, ...packages] : ["--requirement", requirements];
   run(PYTHON, ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", ...wanted]);
-  const PATH = [BIN, process.env.PATH].join(path.delimiter);
-  run(PYTHON, [inRoot(folder, script), ...args], { env: { PATH } });
+  return { PATH: [BIN, process.env.PATH].join(path.delimiter) };
+}
+
+/** Runs a script of such a folder. */
+export function pythonIn(folder, script, args, packages) {
+  run(PYTHON, [inRoot(folder, script), ...args], { env: withPython(folder, packages) });
 }
