@@ -34,7 +34,8 @@ impl<'a> Member<'a> {
     /// How well it stands for its group: typical, strongly felt, and specific.
     pub fn merit(&self) -> f32 {
         let Clause { strength, vagueness, .. } = self.said.clause;
-        self.closeness * strength * (1.0 - 1.5 * vagueness).clamp(0.1, 1.25) / 1.25
+        let readable = if self.said.is_foreign { 0.1 } else { 1.0 };
+        readable * self.closeness * strength * (1.0 - 1.5 * vagueness).clamp(0.1, 1.25) / 1.25
     }
 
     pub fn candidate(&self) -> Candidate<'a> {

@@ -9,6 +9,8 @@ mod naming;
 mod space;
 mod vocabulary;
 
+use std::collections::BTreeMap;
+
 use undertone::{Clause, Finding, Tone};
 
 use crate::quotes::Candidate;
@@ -25,6 +27,8 @@ const MOST_THEMES: usize = 20;
 struct Said<'a> {
     row: usize,
     clause: &'a Clause,
+    /// Whether its review is in another language than most of the file, which the report's reader may not know.
+    is_foreign: bool,
 }
 
 /// A theme, before it is counted.
@@ -36,8 +40,12 @@ pub(crate) struct Cluster<'a> {
 }
 
 /// The themes of one tone, the largest first. The findings come in the order of their rows.
-pub(crate) fn find<'a>(findings: impl Iterator<Item = (usize, &'a Finding)>, tone: Tone) -> Vec<Cluster<'a>> {
-    let all = findings.flat_map(|(row, finding)| finding.clauses.iter().map(move |clause| Said { row, clause }));
+pub(crate) fn find<'a>(findings: impl Iterator<Item = (usize, &'a Finding)> + Clone, tone: Tone) -> Vec<Cluster<'a>> {
+    let main = main_language(findings.clone().map(|(_, finding)| finding));
+    let all = findings.flat_map(|(row, finding)| {
+        let is_foreign = finding.legibility.language.as_deref() != main;
+        finding.clauses.iter().map(move |clause| Said { row, clause, is_foreign })
+    });
     let all: Vec<_> = all.filter(|said| said.clause.tone == tone).collect();
     let sample = sample(&all);
     let space = Space::new(&sample);
@@ -60,6 +68,14 @@ pub(crate) fn find<'a>(findings: impl Iterator<Item = (usize, &'a Finding)>, ton
         clusters.push(Cluster { name, rows, quotable });
     }
     clusters
+}
+
+fn main_language<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<&'a str> {
+    let mut counts = BTreeMap::new();
+    for language in findings.filter_map(|finding| finding.legibility.language.as_deref()) {
+        *counts.entry(language).or_insert(0) += 1;
+    }
+    counts.into_iter().max_by_key(|&(_, count)| count).map(|(language, _)| language)
 }
 
 /// Knuth's selection sampling, from a fixed seed. It keeps the clauses' order.

@@ -131,6 +131,9 @@ fn one_complaint_is_one_theme_in_any_wording_and_language() {
     themes.sort();
     assert_eq!(themes, [0..6, 6..12, 12..18].map(Vec::from_iter), "{:#?}", report.themes);
     assert_eq!(report.other, Vec::from_iter(18..24));
+    for theme in &report.themes {
+        assert!(theme.name.is_ascii() && theme.quotes[0].text.is_ascii(), "most of the file is English: {theme:?}");
+    }
 }
 
 #[test]
