@@ -59,7 +59,7 @@ async function start({ measure, host, data, quick }) {
   const rows = contenders.map(({ name, bytes, times }) => ({
     contender: name,
     "gzipped MB": megabytes(bytes),
-    "size target": name === TRANSFORMERS ? "" : against("26 MB", bytes <= 26e6),
+    "size target": name === TRANSFORMERS ? "" : against("22 MB", bytes <= 22e6),
     "median ms from cache": median(times).toFixed(0),
     "time target": name === TRANSFORMERS ? "" : against("500 ms and the peer", ours <= 500 && ours < peer),
   }));

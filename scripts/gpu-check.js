@@ -19,7 +19,7 @@ const RUN = `#!/bin/sh
 cd "$(dirname "$0")/.." || exit
 site=$(python3 -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 export LD_LIBRARY_PATH="$LD_LIBRARY_PATH:/usr/local/cuda/lib64:$site/nvidia/cu13/lib:$PWD/gpu-check"
-exec gpu-check/check
+gzip -dc gpu-check/check.gz > gpu-check/check && chmod +x gpu-check/check && exec gpu-check/check
 `;
 
 function buildWithCuda() {
@@ -39,6 +39,8 @@ function pack(withLoader) {
   rmSync(FOLDER, { recursive: true, force: true });
   mkdirSync(FOLDER);
   run("strip", ["-o", path.join(FOLDER, "check"), inRoot("target/release/examples/gpu-check")]);
+  // Most of it is CUDA kernels, which pack well.
+  run("gzip", [path.join(FOLDER, "check")]);
   if (withLoader) copyFileSync(path.join(TOOLS, "lib/libvulkan.so.1"), path.join(FOLDER, "libvulkan.so.1"));
   writeFileSync(path.join(FOLDER, "run"), RUN, { mode: 0o755 });
 }

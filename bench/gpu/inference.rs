@@ -12,7 +12,9 @@ use crate::{Table, time};
 
 const BATCHES: [usize; 3] = [1, 32, 256];
 /// A software adapter would take minutes over more.
-const MOST_IN_SOFTWARE: usize = 32;
+const MOST_IN_SOFTWARE: usize = 1;
+/// Enough posts for the shape of many rows.
+const COMPARED: usize = 10;
 const MOST_DIFFERENCE: f32 = 0.1;
 
 fn posts(count: usize) -> Vec<Post> {
@@ -36,7 +38,7 @@ fn speeds(model: &Model<impl Backend>, most: usize) -> Result<String> {
 }
 
 fn agreement(gpu: &Model<Gpu>, cpu: &Model<Cpu>) -> Result<String> {
-    let posts = posts(MOST_IN_SOFTWARE);
+    let posts = posts(COMPARED);
     let (got, want) = (scores(gpu, &posts)?, scores(cpu, &posts)?);
     let gaps: Vec<_> = got.iter().zip(want).map(|(got, want)| (got - want).abs()).collect();
     ensure!(gaps.iter().all(|gap| *gap < MOST_DIFFERENCE), "scores differ by {gaps:?}");

@@ -11,7 +11,7 @@ test("the model says what it can do", () => {
   assert.deepEqual(model.labels, ["negative", "neutral", "positive"]);
   assert.deepEqual(model.tasks.toSorted(), ["aspects", "classify", "embed", "sarcasm", "sentiment"]);
   assert.equal(model.pictures, true);
-  assert.deepEqual([...model.languages].sort(), ["en", "vi", "zh"]);
+  assert.deepEqual([...model.languages].sort(), "ar de en es fr id it ja ko nl pt ru th tr vi zh".split(" "));
 });
 
 test("a text has the same result alone and in a batch, bit for bit", async () => {
