@@ -2,7 +2,7 @@
 
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { WASM_TARGET } from "./rust.js";
+import { WASM_TARGET, wasmToolchain } from "./rust.js";
 import { inRoot, output, ScriptError } from "./shell.js";
 
 const LICENCE_FILE = /^(licen[cs]e|copying|copyright|notice|unlicense)/i;
@@ -11,7 +11,7 @@ const HEAD = `The WebAssembly files hold Rust's standard library (MIT OR Apache-
 and the crates below. LICENSE has undertone's own licence, and MODEL-CARD.md the credits of its models.`;
 
 function askCargo(...args) {
-  const printed = output("cargo", args, { maxBuffer: 1e8, stdio: ["ignore", "pipe", "inherit"] });
+  const printed = output("cargo", args, { env: wasmToolchain(), maxBuffer: 1e8, stdio: ["ignore", "pipe", "inherit"] });
   if (!printed) throw new ScriptError(`Failed: cargo ${args.join(" ")}`);
   return printed;
 }
