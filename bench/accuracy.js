@@ -5,22 +5,13 @@ import { parseArgs } from "node:util";
 import { load } from "../dist/index.js";
 import { readRows } from "../scripts/lib/rows.js";
 import { inRoot } from "../scripts/lib/shell.js";
+import { calibrationError } from "./calibration.js";
 
 const text = { type: "string" };
 const { values: args } = parseArgs({ options: { data: text, model: text, split: { ...text, default: "test" } } });
 const read = (name) => readRows(path.join(args.data, `${name}.jsonl`));
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 const percent = (share) => Number((100 * share).toFixed(1));
 const accuracy = (answers) => percent(answers.filter(({ label, gold }) => label === gold).length / answers.length);
-
-/** Over ten bins of the confidence that the caller sees. */
-function calibrationError(answers) {
-  const [gaps, confident] = [new Array(10).fill(0), answers.filter(({ probabilities }) => probabilities)];
-  for (const { label, gold, probabilities } of confident) {
-    gaps[Math.min(9, Math.floor(10 * probabilities[label]))] += probabilities[label] - Number(label === gold);
-  }
-  return Number((sum(gaps.map(Math.abs)) / confident.length).toFixed(3));
-}
 
 function complaintF1(answers) {
   const [found, due] = ["label", "gold"].map((side) => answers.filter((answer) => answer[side] === "negative"));
@@ -50,9 +41,9 @@ async function feedback(model, language, known) {
   const unseen = topics.filter(({ name }) => !known.has(name.toLowerCase()));
   return {
     sentiment: accuracy(texts),
-    "its calibration error": calibrationError(texts),
+    "its calibration error": Number(calibrationError(texts).toFixed(3)),
     "F1 of negative topics": complaintF1(topics),
-    "their calibration error": calibrationError(topics),
+    "their calibration error": Number(calibrationError(topics).toFixed(3)),
     "F1 by unseen names": complaintF1(unseen),
     "complaints by those": unseen.filter(({ gold }) => gold === "negative").length,
   };

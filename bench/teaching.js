@@ -6,6 +6,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { load } from "../dist/index.js";
 import { readRows } from "../scripts/lib/rows.js";
+import { calibrationError } from "./calibration.js";
 
 const { values: args } = parseArgs({ options: { data: { type: "string" }, draws: { type: "string" } } });
 const read = (name) => readRows(path.join(args.data, `${name}.jsonl`));
@@ -30,16 +31,6 @@ function draw(set, count, seed) {
   return { examples: labels.flatMap((label) => shuffled(own(label), seed).slice(0, 5)), test };
 }
 
-/** Over ten bins of confidence. */
-function calibrationError(rows) {
-  const gaps = new Array(10).fill(0);
-  for (const { label, result } of rows.filter(({ result }) => result.probabilities)) {
-    const confidence = result.probabilities[result.label];
-    gaps[Math.min(9, Math.floor(10 * confidence))] += confidence - Number(result.label === label);
-  }
-  return (100 * gaps.length * mean(gaps.map(Math.abs))) / rows.length;
-}
-
 async function score(model, { examples, test }) {
   const began = performance.now();
   const taught = await model.teach(examples);
@@ -54,7 +45,7 @@ async function score(model, { examples, test }) {
     "without other": share(inside, ({ label, result }) => likeliest(result) === label),
     expected: 100 * taught.accuracy,
     "out of scope": share(outside, ({ result }) => result.label === "other"),
-    "calibration error": calibrationError(inside),
+    "calibration error": 100 * calibrationError(inside.map(({ label, result }) => ({ ...result, gold: label }))),
     seconds,
   };
 }
